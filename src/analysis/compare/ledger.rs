@@ -1,0 +1,87 @@
+//! A run's span, cut into entries that add up to it.
+
+use crate::analysis::components::Tail;
+use crate::analysis::{Study, Target};
+use crate::time::Span;
+
+/// Identity, then a Service's stem in any namespace, then the label.
+pub const KEY_STRENGTHS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EntryKind {
+    Phase,
+    Component,
+    /// Time that belongs to no bar.
+    Rest,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub label: String,
+    /// Since the run's first record.
+    pub start: Span,
+    pub cost: Span,
+    /// The cost as the charts write it.
+    pub figure: String,
+    pub target: Option<Target>,
+    /// For a component, its index in the study.
+    pub component: Option<usize>,
+    /// The entry whose start ends this one's inferred bar.
+    pub(super) next: Option<usize>,
+    pub(super) keys: [Vec<String>; KEY_STRENGTHS],
+}
+
+fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> Entry {
+    let keys = [vec![format!("{kind:?} {label}")], Vec::new(), Vec::new()];
+    Entry {
+        kind,
+        label: label.into(),
+        start,
+        cost,
+        figure: cost.to_string(),
+        target: None,
+        component: None,
+        next: None,
+        keys,
+    }
+}
+
+pub fn of(study: &Study) -> Vec<Entry> {
+    let log = study.log();
+    let first_sign = study.components.first().map_or(log.end, |component| component.start());
+    let last_sign = study.components.iter().map(|component| component.last_sign()).max().unwrap_or(log.end);
+    let mut entries = Vec::new();
+    let boot = study.run.starts().find(|boot| boot.new_cluster).or(study.run.starts().next());
+    for phase in boot.iter().flat_map(|boot| &boot.phases) {
+        // From the first component on, every second is already some component's.
+        let cost = phase.end.min(first_sign) - phase.start.min(first_sign);
+        let mut entry = plain(EntryKind::Phase, &phase.name, phase.start - log.start, cost);
+        entry.figure = format!("{}{cost}", if phase.is_inferred() { "~" } else { "" });
+        entries.push(Entry { target: Some(phase.target(log)), ..entry });
+    }
+    let phases = entries.len();
+    let before = first_sign - log.start - entries.iter().map(|entry| entry.cost).sum::<Span>();
+    for (index, component) in study.components.iter().enumerate() {
+        let stems = component.identity.iter().filter_map(|key| Some(format!("stem {}", key.split_once('/')?.1)));
+        entries.push(Entry {
+            figure: component.figure(),
+            target: Some(component.target(log)),
+            component: Some(index),
+            next: if let Tail::Until { next, .. } = component.tail { Some(phases + next) } else { None },
+            keys: [
+                component.identity.iter().cloned().collect(),
+                stems.collect(),
+                vec![format!("label {}", component.label)],
+            ],
+            ..plain(EntryKind::Component, &component.label, component.start() - log.start, component.charged)
+        });
+    }
+    let between = last_sign - first_sign - study.components.iter().map(|component| component.charged).sum::<Span>();
+    entries.push(plain(EntryKind::Rest, "before the first component", Span::ZERO, before));
+    if between > Span::ZERO {
+        entries.push(plain(EntryKind::Rest, "parallel installs and long silences", first_sign - log.start, between));
+    }
+    entries.push(plain(EntryKind::Rest, "after the last component", last_sign - log.start, log.end - last_sign));
+    entries
+}

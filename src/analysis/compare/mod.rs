@@ -1,0 +1,228 @@
+//! Several runs against one baseline.
+//!
+//! `ledger` cuts each run's span into entries that add up to it. Here entries are paired into [`Line`]s, and
+//! `sentences` words the result.
+
+mod ledger;
+mod sentences;
+
+pub use ledger::{Entry, EntryKind};
+
+use super::Study;
+use super::findings::Finding;
+use crate::time::Span;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// A difference is a change only if it is at least this long, and this share of the baseline's figure.
+const SMALLEST_CHANGE: (Span, f64) = (Span::secs(2), 0.1);
+
+pub struct Comparison {
+    pub studies: Vec<Arc<Study>>,
+    pub baseline: usize,
+    /// In the baseline's order, with what it lacks placed where it happened.
+    pub lines: Vec<Line>,
+    pub findings: Vec<Finding>,
+}
+
+/// One phase or component across all runs.
+pub struct Line {
+    pub label: String,
+    pub kind: EntryKind,
+    /// By run.
+    pub entries: Vec<Option<Entry>>,
+    /// By run: it came at another place in the order than in the baseline.
+    reordered: Vec<bool>,
+    /// By run: the line whose start ends its inferred bar.
+    next: Vec<Option<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Same,
+    Slower,
+    Faster,
+    New,
+    Missing,
+}
+
+impl Change {
+    pub fn label(self) -> &'static str {
+        ["same", "slower", "faster", "new", "missing"][self as usize]
+    }
+}
+
+/// One line of one run against the baseline.
+pub struct Difference<'a> {
+    pub line: &'a Line,
+    pub baseline: Option<&'a Entry>,
+    pub other: Option<&'a Entry>,
+    pub delta: Span,
+    pub change: Change,
+    pub reordered: bool,
+    /// Where different components end the two bars: what ends the baseline's, and what ends the other.
+    pub unlike: Option<[&'a str; 2]>,
+}
+
+impl Difference<'_> {
+    /// What qualifies the figure, in a few words; empty if nothing does.
+    pub fn caveat(&self) -> String {
+        let unlike = self
+            .unlike
+            .map(|[baseline, other]| format!("not like for like: ends at {other}, in the baseline at {baseline}"));
+        self.reordered.then(|| "reordered".to_owned()).into_iter().chain(unlike).collect::<Vec<_>>().join("; ")
+    }
+}
+
+impl Comparison {
+    pub fn new(studies: Vec<Arc<Study>>, baseline: usize) -> Comparison {
+        let baseline = baseline.min(studies.len() - 1);
+        let mut comparison = Comparison { lines: lines(&studies, baseline), studies, baseline, findings: Vec::new() };
+        comparison.findings = sentences::of(&comparison);
+        comparison
+    }
+
+    /// The runs other than the baseline.
+    pub fn others(&self) -> impl Iterator<Item = usize> {
+        (0..self.studies.len()).filter(|run| *run != self.baseline)
+    }
+
+    /// `B (yesterday.log)`. The letter keeps runs apart whose files have the same name.
+    pub fn name(&self, run: usize) -> String {
+        format!("{} ({})", letter(run), self.studies[run].log().title)
+    }
+
+    pub fn span_delta(&self, run: usize) -> Span {
+        self.studies[run].log().span() - self.studies[self.baseline].log().span()
+    }
+
+    pub fn difference<'a>(&'a self, line: &'a Line, run: usize) -> Option<Difference<'a>> {
+        let (baseline, other) = (line.entries[self.baseline].as_ref(), line.entries[run].as_ref());
+        let cost = |entry: Option<&Entry>| entry.map_or(Span::ZERO, |entry| entry.cost);
+        let delta = cost(other) - cost(baseline);
+        let change = match (baseline, other) {
+            (None, None) => return None,
+            (None, _) => Change::New,
+            (_, None) => Change::Missing,
+            _ if !is_change(delta, cost(baseline)) => Change::Same,
+            _ if delta > Span::ZERO => Change::Slower,
+            _ => Change::Faster,
+        };
+        let ends = [self.baseline, run].map(|run| line.next[run]);
+        let name = |next: Option<usize>| next.map_or("its own last sign", |next| self.lines[next].label.as_str());
+        let unlike = (baseline.is_some() && other.is_some() && ends[0] != ends[1]).then(|| ends.map(name));
+        Some(Difference { line, baseline, other, delta, change, reordered: line.reordered[run], unlike })
+    }
+
+    /// Ranked by time gained or lost. The deltas add up to [`Comparison::span_delta`].
+    pub fn differences(&self, run: usize) -> Vec<Difference<'_>> {
+        let mut differences: Vec<Difference> =
+            self.lines.iter().filter_map(|line| self.difference(line, run)).collect();
+        differences.sort_by_key(|difference| std::cmp::Reverse(difference.delta.abs()));
+        differences
+    }
+
+    /// How far to move each run so that all start the component `label` together. Runs without it stay.
+    pub fn shifts(&self, label: Option<&str>) -> Vec<Span> {
+        let line =
+            self.lines.iter().find(|line| line.kind == EntryKind::Component && Some(line.label.as_str()) == label);
+        let start = |run: usize| line.and_then(|line| line.entries[run].as_ref()).map(|entry| entry.start);
+        let anchor = start(self.baseline).or_else(|| (0..self.studies.len()).find_map(start));
+        let to_process_start =
+            |study: &Study| study.run.starts().next().map_or(Span::ZERO, |boot| study.log().start - boot.start);
+        let shift = |(run, study): (usize, &Arc<Study>)| {
+            anchor.zip(start(run)).map_or(to_process_start(study), |(anchor, own)| anchor - own)
+        };
+        self.studies.iter().enumerate().map(shift).collect()
+    }
+}
+
+pub fn letter(run: usize) -> char {
+    char::from(b'A' + run as u8)
+}
+
+fn is_change(delta: Span, baseline: Span) -> bool {
+    delta.abs() >= SMALLEST_CHANGE.0.max(baseline.times(SMALLEST_CHANGE.1))
+}
+
+fn lines(studies: &[Arc<Study>], baseline: usize) -> Vec<Line> {
+    let runs = studies.len();
+    let mut lines: Vec<Line> = Vec::new();
+    // Where each line goes: after which line of the baseline, and then by time.
+    let mut places: Vec<(EntryKind, usize, Span)> = Vec::new();
+    let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
+    for run in std::iter::once(baseline).chain((0..runs).filter(|run| *run != baseline)) {
+        let entries = ledger::of(&studies[run]);
+        let mut paired: Vec<Option<usize>> = vec![None; entries.len()];
+        let mut taken = vec![false; lines.len()];
+        // All strong keys are tried before any weak one.
+        for strength in 0..ledger::KEY_STRENGTHS {
+            let mut cursors: HashMap<&str, usize> = HashMap::new();
+            for (entry, pair) in entries.iter().zip(&mut paired).filter(|(_, pair)| pair.is_none()) {
+                *pair = entry.keys[strength].iter().find_map(|key| {
+                    let (candidates, cursor) = (by_key.get(key)?, cursors.entry(key).or_default());
+                    *cursor += candidates[*cursor..].iter().take_while(|line| taken[**line]).count();
+                    candidates.get(*cursor).copied()
+                });
+                pair.iter().for_each(|line| taken[*line] = true);
+            }
+        }
+        let mut previous = 0;
+        for (entry, pair) in entries.iter().zip(&mut paired) {
+            let line = *pair.get_or_insert_with(|| {
+                places.push((
+                    entry.kind,
+                    if run == baseline { lines.len() } else { previous },
+                    if run == baseline { Span::ZERO } else { entry.start + Span(1) },
+                ));
+                let (label, kind) = (entry.label.clone(), entry.kind);
+                lines.push(Line {
+                    label,
+                    kind,
+                    entries: vec![None; runs],
+                    reordered: vec![false; runs],
+                    next: vec![None; runs],
+                });
+                lines.len() - 1
+            });
+            previous = places[line].1;
+            entry.keys.iter().flatten().for_each(|key| by_key.entry(key.clone()).or_default().push(line));
+        }
+        let paired: Vec<usize> = paired.into_iter().flatten().collect();
+        for (entry, line) in entries.into_iter().zip(&paired) {
+            lines[*line].next[run] = entry.next.map(|next| paired[next]);
+            lines[*line].entries[run] = Some(entry);
+        }
+        let in_both =
+            |line: &usize| lines[*line].kind == EntryKind::Component && lines[*line].entries[baseline].is_some();
+        let shared: Vec<usize> = paired.into_iter().filter(in_both).collect();
+        out_of_order(&shared).into_iter().for_each(|line| lines[line].reordered[run] = true);
+    }
+    sorted(lines, &places)
+}
+
+fn sorted(lines: Vec<Line>, places: &[(EntryKind, usize, Span)]) -> Vec<Line> {
+    let mut lines: Vec<(usize, Line)> = lines.into_iter().enumerate().collect();
+    lines.sort_by_key(|(index, _)| places[*index]);
+    let mut moved_to = vec![0; lines.len()];
+    lines.iter().enumerate().for_each(|(new, (old, _))| moved_to[*old] = new);
+    let renumber = |(_, mut line): (usize, Line)| {
+        line.next.iter_mut().flatten().for_each(|next| *next = moved_to[*next]);
+        line
+    };
+    lines.into_iter().map(renumber).collect()
+}
+
+/// The fewest values whose removal leaves the rest ascending.
+fn out_of_order(values: &[usize]) -> Vec<usize> {
+    let mut tails: Vec<usize> = Vec::new();
+    let mut before = vec![None; values.len()];
+    for (index, value) in values.iter().enumerate() {
+        let length = tails.partition_point(|tail| values[*tail] < *value);
+        before[index] = length.checked_sub(1).map(|shorter| tails[shorter]);
+        if length == tails.len() { tails.push(index) } else { tails[length] = index }
+    }
+    let mut in_order = vec![false; values.len()];
+    std::iter::successors(tails.last().copied(), |index| before[*index]).for_each(|index| in_order[index] = true);
+    values.iter().zip(in_order).filter(|(_, in_order)| !in_order).map(|(value, _)| *value).collect()
+}

@@ -1,0 +1,171 @@
+//! Installed components, from the instants at which API groups, Services and kinds first appear.
+//!
+//! `signs` picks the events that mean an install, `grouping` sorts them into clusters, `parallel` finds installs that
+//! overlap, and `labels` names a cluster. Here the user's rules are applied and the time is shared out.
+
+mod grouping;
+mod labels;
+mod parallel;
+mod signs;
+mod vocabulary;
+
+pub use signs::{Sign, SignKind};
+
+use super::rules::Rules;
+use super::{Kind, Run, Target};
+use crate::model::Log;
+use crate::time::{Span, Time};
+use std::collections::{BTreeSet, HashMap};
+
+/// After a longer silence, the next install says nothing about when this one ended.
+const LONGEST_TAIL: Span = Span::secs(3600);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Component {
+    pub label: String,
+    /// What it is recognised by in another run, whatever its label: root domains and Service stems.
+    pub identity: BTreeSet<String>,
+    /// In order of time, and never empty.
+    pub signs: Vec<Sign>,
+    /// First uses of its kinds that came too late to be part of the install.
+    pub later_uses: Vec<Sign>,
+    pub tail: Tail,
+    /// Its part of the log's span. Each second goes once to the component that spoke last.
+    pub charged: Span,
+    /// A rule of the user's named it.
+    pub corrected: bool,
+}
+
+/// What is known about the time after a component's last sign.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tail {
+    /// Inferred to last until another component's next sign.
+    Until { end: Time, next: usize },
+    /// No install follows, so its end is not in the log.
+    Open,
+    /// Others were being installed at the same time, so their signs say nothing about its end.
+    Parallel,
+    /// The next install comes more than an hour later.
+    Silence,
+}
+
+impl Component {
+    pub fn start(&self) -> Time {
+        self.signs[0].time
+    }
+
+    pub fn last_sign(&self) -> Time {
+        self.signs[self.signs.len() - 1].time
+    }
+
+    /// `None` when open-ended.
+    pub fn end(&self) -> Option<Time> {
+        match self.tail {
+            Tail::Until { end, .. } => Some(end),
+            Tail::Open => None,
+            Tail::Parallel | Tail::Silence => Some(self.last_sign()),
+        }
+    }
+
+    /// The duration that its row shows: its share of the span, or in a parallel install what was observed.
+    pub fn duration(&self) -> Span {
+        if self.tail == Tail::Parallel { self.last_sign() - self.start() } else { self.charged }
+    }
+
+    /// Its duration, marked `~` where inferred and `≥` where only the observed part is known.
+    pub fn figure(&self) -> String {
+        match self.tail {
+            Tail::Until { .. } => format!("~{}", self.duration()),
+            Tail::Open => "open".into(),
+            Tail::Parallel | Tail::Silence => format!("≥{}", self.duration()),
+        }
+    }
+
+    pub fn target(&self, log: &Log) -> Target {
+        Target::new(Kind::Component, log, self.start(), self.end().unwrap_or(log.end))
+    }
+
+    /// The API groups and Services that rules match it by.
+    pub fn subjects(&self, log: &Log) -> Vec<String> {
+        let subjects: BTreeSet<&str> = self.signs.iter().map(|sign| sign.subject(log)).collect();
+        subjects.into_iter().map(str::to_owned).collect()
+    }
+}
+
+/// In order of start.
+pub fn find(run: &Run, rules: &Rules) -> Vec<Component> {
+    let log = &run.log;
+    let mut signs = signs::of(run);
+    let crowded = parallel::crowded_times(log, &signs);
+    let clusters = grouping::group(log, &mut signs, &crowded);
+    let mut components = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
+    share_out_time(&mut components, &crowded);
+    components
+}
+
+/// Makes a component of each cluster, except that signs which a rule matches go where it says.
+fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> Vec<Component> {
+    let mut cluster_by_label = HashMap::new();
+    for (cluster, label) in labels.iter().enumerate() {
+        cluster_by_label.entry(label.as_str()).or_insert(cluster);
+    }
+    let mut components: Vec<Component> = Vec::new();
+    let mut index_of: HashMap<Result<usize, &str>, usize> = HashMap::new();
+    let mut rule_of = HashMap::new();
+    for sign in signs {
+        let Some(cluster) = sign.cluster else { continue };
+        let rule = *rule_of.entry(sign.subject(log)).or_insert_with(|| rules.matching(sign.subject(log)));
+        let (key, label) = match rule.map(|rule| (rule.hide, rule.name.trim())) {
+            Some((true, _)) => continue,
+            Some((_, name)) => (cluster_by_label.get(name).copied().ok_or(name), name),
+            None => (Ok(cluster), labels[cluster].as_str()),
+        };
+        if sign.reason == grouping::LATER_USE {
+            index_of.get(&key).into_iter().for_each(|index| components[*index].later_uses.push(*sign));
+            continue;
+        }
+        let index = *index_of.entry(key).or_insert_with(|| {
+            let (label, identity, signs, later_uses) = (label.to_owned(), BTreeSet::new(), Vec::new(), Vec::new());
+            components.push(Component {
+                label,
+                identity,
+                signs,
+                later_uses,
+                tail: Tail::Open,
+                charged: Span::ZERO,
+                corrected: false,
+            });
+            components.len() - 1
+        });
+        let component = &mut components[index];
+        component.corrected |= rule.is_some();
+        component.identity.insert(sign.identity(log));
+        component
+            .signs
+            .push(Sign { reason: if rule.is_some() { "matches one of your rules" } else { sign.reason }, ..*sign });
+    }
+    components
+}
+
+fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)]) {
+    let mut spoken: Vec<(Time, usize)> = components
+        .iter()
+        .enumerate()
+        .flat_map(|(index, component)| component.signs.iter().map(move |sign| (sign.time, index)))
+        .collect();
+    spoken.sort_unstable();
+    let is_parallel = parallel::overlapping(components, crowded);
+    for pair in spoken.windows(2) {
+        let [(time, speaker), (end, next)] = *pair else { continue };
+        let (component, is_silence) = (&mut components[speaker], end - time > LONGEST_TAIL);
+        if !is_parallel[speaker] && !is_silence {
+            component.charged += end - time;
+        }
+        if time == component.last_sign() && next != speaker {
+            component.tail = if is_silence { Tail::Silence } else { Tail::Until { end, next } };
+        }
+    }
+    for (component, _) in components.iter_mut().zip(is_parallel).filter(|(_, is_parallel)| *is_parallel) {
+        component.tail = Tail::Parallel;
+    }
+}

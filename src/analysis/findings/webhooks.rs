@@ -1,0 +1,77 @@
+//! Webhooks that were slow, or could not be called.
+
+use super::{Finding, Tone};
+use crate::analysis::outages::{self, Outage};
+use crate::analysis::{Run, Target};
+use crate::model::{Name, Policy, Request, SLOW};
+use crate::time::Span;
+use crate::words::count;
+use std::collections::BTreeMap;
+
+pub fn slow(run: &Run) -> Vec<Finding> {
+    let log = &run.log;
+    let mut by_webhook: BTreeMap<Name, Vec<&Request>> = BTreeMap::new();
+    for request in log.requests.iter().filter(|request| request.webhooks() >= SLOW) {
+        by_webhook.entry(request.webhook).or_default().push(request);
+    }
+    let finding = |(name, requests): (Name, Vec<&Request>)| {
+        let total: Span = requests.iter().map(|request| request.webhooks()).sum();
+        let worst = requests.iter().max_by_key(|request| request.webhooks())?;
+        let webhook = if name.is_some() {
+            format!("Webhook {}", &log.names[name])
+        } else {
+            "A webhook that the log does not name".into()
+        };
+        let text = format!(
+            "{webhook} held {} for {total} in all, up to {} each, from {}.",
+            count(requests.len(), "request"),
+            worst.webhooks(),
+            log.moment(requests[0].start)
+        );
+        Some(Finding::new(
+            Tone::Delay,
+            total,
+            Target::request(log, worst),
+            text,
+            "Check the CPU limits and the log of the pod behind it.",
+        ))
+    };
+    by_webhook.into_iter().filter_map(finding).collect()
+}
+
+pub fn outages(run: &Run) -> Vec<Finding> {
+    let log = &run.log;
+    let mut by_webhook: BTreeMap<(&str, Policy), Vec<&Outage>> = BTreeMap::new();
+    run.outages
+        .iter()
+        .for_each(|outage| by_webhook.entry((&log.names[outage.webhook], outage.policy)).or_default().push(outage));
+    let finding = |((name, policy), outages): ((&str, Policy), Vec<&Outage>)| {
+        let failures: usize = outages.iter().map(|outage| outage.failures.len()).sum();
+        let total: Span = outages.iter().map(|outage| outage.end - outage.start).sum();
+        let longest = outages.iter().max_by_key(|outage| outage.end - outage.start)?;
+        let (requests, causes) = (count(failures, "request"), outages::causes(log, outages.iter().copied()));
+        let moment = log.moment(outages[0].start);
+        let when = if total < Span::secs(1) && outages.len() == 1 {
+            format!("at {moment}")
+        } else {
+            format!("over {total} from {moment}")
+        };
+        let (tone, text, next) = match policy {
+            Policy::Closed => (
+                Tone::Failure,
+                format!(
+                    "{requests} {} rejected {when} because webhook {name} could not be called ({causes}).",
+                    if failures == 1 { "was" } else { "were" }
+                ),
+                "Check that the client retried, and make it wait until the webhook's pod is ready.",
+            ),
+            Policy::Open => (
+                Tone::Notice,
+                format!("{requests} went ahead {when} without webhook {name}, which could not be called ({causes})."),
+                "Those objects were not checked or changed by it. That is usual while its pod starts.",
+            ),
+        };
+        Some(Finding::new(tone, total, longest.target(log), text, next))
+    };
+    by_webhook.into_iter().filter_map(finding).collect()
+}

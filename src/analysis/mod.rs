@@ -1,0 +1,75 @@
+//! Facts to conclusions. Knows nothing of text formats or pixels.
+//!
+//! A [`Run`] holds what follows from the log alone, and is worked out once. A [`Study`] adds what the user's grouping
+//! rules can change, and is cheap to work out again.
+
+pub mod boots;
+pub mod compare;
+pub mod components;
+pub mod findings;
+pub mod outages;
+pub mod phases;
+pub mod rules;
+pub mod stalls;
+mod target;
+pub mod warnings;
+
+pub use target::{Kind, Target};
+
+use crate::model::Log;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub log: Log,
+    /// In order of start.
+    pub boots: Vec<boots::Boot>,
+    pub stalls: Vec<stalls::Stall>,
+    pub outages: Vec<outages::Outage>,
+    pub warnings: Vec<warnings::Group>,
+    pub density: warnings::Density,
+    /// The findings that no grouping rule affects.
+    problems: Vec<findings::Finding>,
+}
+
+impl Run {
+    pub fn new(log: Log) -> Run {
+        let (warnings, density) = warnings::survey(&log, |_| true);
+        let (boots, stalls, outages) = (boots::find(&log), stalls::find(&log), outages::find(&log));
+        let mut run = Run { log, boots, stalls, outages, warnings, density, problems: Vec::new() };
+        run.problems = findings::problems(&run);
+        run
+    }
+
+    /// The starts that the log shows.
+    pub fn starts(&self) -> impl Iterator<Item = &boots::Boot> {
+        self.boots.iter().filter(|boot| boot.start_seen)
+    }
+
+    /// The releases that ran, in order of first start.
+    pub fn versions(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        let versions = self.boots.iter().map(|boot| boot.version).filter(|name| name.is_some() && seen.insert(*name));
+        versions.map(|name| &self.log.names[name]).collect()
+    }
+}
+
+pub struct Study {
+    pub run: Arc<Run>,
+    pub components: Vec<components::Component>,
+    /// By rank. The first says where the time went.
+    pub findings: Vec<findings::Finding>,
+}
+
+impl Study {
+    pub fn new(run: Arc<Run>, rules: &rules::Rules) -> Study {
+        let components = components::find(&run, rules);
+        let findings = findings::ranked(&run, &components);
+        Study { run, components, findings }
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.run.log
+    }
+}

@@ -1,0 +1,53 @@
+//! Times during which an admission webhook could not be called.
+
+use super::{Kind, Target};
+use crate::model::{Fact, Log, Name, Policy, RecordId};
+use crate::time::{Span, Time};
+use crate::words;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+
+/// Failures further apart than this are separate outages.
+pub const QUIET: Span = Span::secs(60);
+
+/// Its length is a lower bound: a failure is logged only when a request needs the webhook.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outage {
+    pub webhook: Name,
+    pub policy: Policy,
+    pub start: Time,
+    pub end: Time,
+    /// The warning of each failed call, and its cause.
+    pub failures: Vec<(RecordId, Name)>,
+}
+
+impl Outage {
+    pub fn target(&self, log: &Log) -> Target {
+        Target::new(Kind::Outage, log, self.start, self.end)
+    }
+}
+
+/// `service not found, connection refused`, the commonest first.
+pub fn causes<'a>(log: &Log, outages: impl IntoIterator<Item = &'a Outage>) -> String {
+    let causes =
+        words::tally(outages.into_iter().flat_map(|outage| &outage.failures).map(|(_, cause)| &log.names[*cause]));
+    causes.iter().map(|(cause, _)| *cause).collect::<Vec<_>>().join(", ")
+}
+
+pub fn find(log: &Log) -> Vec<Outage> {
+    let mut outages: Vec<Outage> = Vec::new();
+    let mut latest = HashMap::new();
+    for event in &log.events {
+        let Fact::WebhookFailure { webhook, policy, cause } = event.fact else { continue };
+        let ongoing =
+            latest.get(&(webhook, policy)).copied().filter(|index: &usize| event.time - outages[*index].end <= QUIET);
+        let index = ongoing.unwrap_or_else(|| {
+            latest.insert((webhook, policy), outages.len());
+            outages.push(Outage { webhook, policy, start: event.time, end: event.time, failures: Vec::new() });
+            outages.len() - 1
+        });
+        outages[index].end = event.time;
+        outages[index].failures.push((event.record, cause));
+    }
+    outages
+}

@@ -1,0 +1,246 @@
+//! Stalls: slow requests that were held up together, and by what.
+
+use super::{Kind, Target};
+use crate::model::{EtcdEvent, Fact, Log, Name, Request, Role, SLOW, Trouble, Verb};
+use crate::time::{Span, Time};
+use crate::words;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Slow requests this close belong together.
+const NEAR: Span = Span::millis(250);
+/// Requests that end this close to one another were released together.
+const TOGETHER: Span = Span::millis(10);
+/// A chain of requests this many times longer than the slowest of them is steady load, not one event.
+const STEADY_LOAD: f64 = 4.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stall {
+    pub start: Time,
+    pub end: Time,
+    /// Indices into [`Log::requests`], in order.
+    pub requests: Vec<u32>,
+    pub cause: Cause,
+    /// The most requests that ended together.
+    pub shared_finish: usize,
+    pub etcd_log: EtcdLog,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Cause {
+    /// Its requests spent their time in etcd calls.
+    Etcd,
+    /// No step times etcd, but reads, which skip admission, were released together with the rest.
+    EtcdInferred,
+    Webhook(Name),
+    Unknown,
+}
+
+/// What etcd's own log says about the time of a stall.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum EtcdLog {
+    Absent,
+    Quiet,
+    Slow { events: usize, worst: Span },
+}
+
+impl Cause {
+    pub fn is_etcd(self) -> bool {
+        matches!(self, Cause::Etcd | Cause::EtcdInferred)
+    }
+
+    pub fn label(self, log: &Log) -> String {
+        match self {
+            Cause::Etcd => "etcd".into(),
+            Cause::EtcdInferred => "etcd (inferred)".into(),
+            Cause::Webhook(name) => format!("webhook {}", &log.names[name]).trim_end().into(),
+            Cause::Unknown => "unknown".into(),
+        }
+    }
+}
+
+impl Stall {
+    pub fn length(&self) -> Span {
+        self.end - self.start
+    }
+
+    pub fn target(&self, log: &Log) -> Target {
+        Target::new(Kind::Stall, log, self.start, self.end)
+    }
+
+    pub fn members<'a>(&self, log: &'a Log) -> impl Iterator<Item = &'a Request> {
+        self.requests.iter().map(|index| &log.requests[*index as usize])
+    }
+
+    /// The programs that it hit, the most affected first.
+    pub fn clients<'a>(&self, log: &'a Log) -> Vec<&'a str> {
+        let known = self.members(log).filter(|request| request.agent.is_some());
+        words::tally(known.map(|request| log.client(request))).into_iter().map(|(client, _)| client).collect()
+    }
+}
+
+pub fn find(log: &Log) -> Vec<Stall> {
+    // Requests behind a webhook are chained apart from the rest, so that they never lengthen a stall of etcd.
+    let mut behind_webhook: BTreeMap<Name, Vec<u32>> = BTreeMap::new();
+    let mut others = Vec::new();
+    for (index, request) in (0..).zip(&log.requests).filter(|(_, request)| request.duration >= SLOW) {
+        if request.waited_for_webhook() { behind_webhook.entry(request.webhook).or_default() } else { &mut others }
+            .push(index);
+    }
+    let finder = Finder { log, etcd_log: etcd_log_range(log) };
+    let mut stalls = Vec::new();
+    for (webhook, requests) in &behind_webhook {
+        stalls
+            .extend(finder.chains(requests).map(|chain| finder.stall(chain.to_vec(), Some(Cause::Webhook(*webhook)))));
+    }
+    for chain in finder.chains(&others) {
+        stalls.extend(finder.episodes(chain).into_iter().map(|requests| finder.stall(requests, None)));
+    }
+    stalls.sort_by_key(|stall| stall.start);
+    stalls
+}
+
+fn etcd_log_range(log: &Log) -> Option<(Time, Time)> {
+    log.streams.iter().find(|stream| stream.role == Role::Etcd)?;
+    let mut times = log.order.iter().filter(|id| log.stream_of(**id).role == Role::Etcd).map(|id| log.record(*id).time);
+    times.next().map(|first| (first, times.next_back().unwrap_or(first)))
+}
+
+struct Finder<'a> {
+    log: &'a Log,
+    etcd_log: Option<(Time, Time)>,
+}
+
+impl Finder<'_> {
+    fn request(&self, index: &u32) -> &Request {
+        &self.log.requests[*index as usize]
+    }
+
+    fn range(&self, requests: &[u32]) -> (Time, Time) {
+        let end = requests.iter().map(|index| self.request(index).end()).max();
+        (requests.first().map(|index| self.request(index).start).unwrap_or_default(), end.unwrap_or_default())
+    }
+
+    /// Runs of two or more requests that overlap or are near. `requests` is in order of start.
+    fn chains<'r>(&self, requests: &'r [u32]) -> impl Iterator<Item = &'r [u32]> {
+        let mut end = Time(i64::MIN);
+        let chained = move |previous: &u32, next: &u32| {
+            end = end.max(self.request(previous).end());
+            self.request(next).start <= end + NEAR
+        };
+        requests.chunk_by(chained).filter(|chain| chain.len() > 1)
+    }
+
+    /// Groups of requests that ended together.
+    fn finishes(&self, requests: &[u32]) -> Vec<Vec<u32>> {
+        let mut by_end: Vec<(Time, u32)> = requests.iter().map(|index| (self.request(index).end(), *index)).collect();
+        by_end.sort_unstable();
+        let together = by_end.chunk_by(|a, b| b.0 - a.0 <= TOGETHER).filter(|group| group.len() > 1);
+        together.map(|group| group.iter().map(|(_, index)| *index).collect()).collect()
+    }
+
+    /// The stalls within one chain.
+    fn episodes(&self, chain: &[u32]) -> Vec<Vec<u32>> {
+        let (start, end) = self.range(chain);
+        let slowest = chain.iter().map(|index| self.request(index).duration).max().unwrap_or_default();
+        let only_lists = chain.iter().all(|index| self.request(index).verb() == Verb::List);
+        let finishes = self.finishes(chain);
+        if end - start <= slowest.times(STEADY_LOAD) {
+            return if only_lists && finishes.is_empty() { Vec::new() } else { vec![self.trimmed(chain, &finishes)] };
+        }
+        // Under steady load only a release proves a stall: most of what was in flight ends at once, and soon.
+        let mut ends: Vec<Time> = chain.iter().map(|index| self.request(index).end()).collect();
+        ends.sort_unstable();
+        let is_release = |group: &&Vec<u32>| {
+            let (first, last) = (self.request(&group[0]).end(), self.request(&group[group.len() - 1]).end());
+            let in_flight = chain.partition_point(|index| self.request(index).start <= first)
+                - ends.partition_point(|end| *end < first);
+            group.len() >= 3 && group.len() * 2 > in_flight && last - first < NEAR
+        };
+        let mut released: Vec<u32> = finishes.iter().filter(is_release).flatten().copied().collect();
+        released.sort_unstable();
+        self.chains(&released).map(<[u32]>::to_vec).collect()
+    }
+
+    /// Leaves out requests that were slow for reasons of their own and would stretch a clear stall: those with no trace
+    /// and no etcd time that started well before it or ended well after it.
+    fn trimmed(&self, chain: &[u32], finishes: &[Vec<u32>]) -> Vec<u32> {
+        let is_explained = |index: &&u32| self.request(index).is(Request::TRACED) || self.request(index).etcd() >= SLOW;
+        let core: Vec<u32> = chain.iter().filter(is_explained).copied().collect();
+        if core.len() < 2 || finishes.is_empty() {
+            return chain.to_vec();
+        }
+        let (start, end) = self.range(&core);
+        chain
+            .iter()
+            .filter(|index| self.request(index).start >= start - NEAR && self.request(index).end() <= end + NEAR)
+            .copied()
+            .collect()
+    }
+
+    fn stall(&self, requests: Vec<u32>, cause: Option<Cause>) -> Stall {
+        let (start, end) = self.range(&requests);
+        let finishes = self.finishes(&requests);
+        let cause = cause.unwrap_or_else(|| self.cause(&requests, &finishes));
+        let shared_finish = finishes.iter().map(Vec::len).max().unwrap_or(1);
+        Stall { start, end, requests, cause, shared_finish, etcd_log: self.etcd_log(start, end) }
+    }
+
+    fn cause(&self, requests: &[u32], finishes: &[Vec<u32>]) -> Cause {
+        let (start, end) = self.range(requests);
+        // An etcd call explains a stall only if it is a good part of it. A list's time includes decoding, so a
+        // list counts only if it was released with others.
+        let explains = |took: Span| took >= Span::millis(250) && took >= (end - start).times(0.2);
+        let in_etcd = |index: &u32| explains(self.request(index).etcd());
+        let events = self.log.events_within(start, end + NEAR);
+        let stored_slowly = events.iter().any(|event| matches!(event.fact, Fact::StorageCall { took } if explains(took) && (end - event.time).abs() <= NEAR));
+        let mut released = finishes.iter().flatten();
+        if requests.iter().any(|index| self.request(index).verb() != Verb::List && in_etcd(index))
+            || released.clone().any(in_etcd)
+            || (stored_slowly && !finishes.is_empty())
+        {
+            return Cause::Etcd;
+        }
+        let storage_failed = events
+            .iter()
+            .any(|event| matches!(event.fact, Fact::Trouble(Trouble::StorageError | Trouble::EtcdUnreachable)));
+        let is_stored_read = |request: &Request| {
+            request.verb().is_read()
+                && request.is(Request::TRACED)
+                && request.writing() + request.writing() < request.duration
+        };
+        if storage_failed || released.any(|index| is_stored_read(self.request(index))) {
+            Cause::EtcdInferred
+        } else {
+            Cause::Unknown
+        }
+    }
+
+    fn etcd_log(&self, start: Time, end: Time) -> EtcdLog {
+        let slow = self.log.events_within(start, end + Span::secs(1)).iter().filter_map(|event| match event.fact {
+            Fact::Etcd { event: EtcdEvent::SlowApply | EtcdEvent::SlowSync, took } => Some(took),
+            _ => None,
+        });
+        match slow.fold((0, Span::ZERO), |(events, worst), took| (events + 1, worst.max(took))) {
+            (0, _) if self.etcd_log.is_some_and(|(first, last)| first <= start && end <= last) => EtcdLog::Quiet,
+            (0, _) => EtcdLog::Absent,
+            (events, worst) => EtcdLog::Slow { events, worst },
+        }
+    }
+}
+
+impl EtcdLog {
+    /// How it bears on a stall's cause, as a sentence.
+    pub fn verdict(self, cause: Cause) -> Option<String> {
+        Some(match self {
+            EtcdLog::Slow { events, worst } if !matches!(cause, Cause::Webhook(_)) => {
+                let bearing = if cause.is_etcd() { "agrees" } else { "points to etcd" };
+                format!("etcd's own log {bearing}: {} then, up to {worst}.", words::count(events, "slow operation"))
+            }
+            EtcdLog::Quiet if cause.is_etcd() => {
+                "etcd's own log shows nothing slow then, so suspect the network, or a pause of the whole etcd process, before its disk.".into()
+            }
+            _ => return None,
+        })
+    }
+}

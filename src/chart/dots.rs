@@ -1,0 +1,191 @@
+//! The requests as points on the axis, each in a series, and the errors that are marked above them.
+
+use super::Ink;
+use super::rows::{Mark, Style};
+use crate::analysis::Target;
+use crate::model::{Fact, Log, Request, SLOW, Trouble, Verb};
+use crate::view::facet::{Facet, Values};
+use crate::view::filter::Passing;
+use crate::view::{Selection, Stage};
+
+/// Values beyond this many share the last series.
+const NAMED_SERIES: usize = 7;
+
+pub struct Dots {
+    /// In order of `x`.
+    pub points: Vec<Point>,
+    pub series: Vec<Series>,
+    /// The lowest and highest `level` that the scale must show. Filtering does not change it.
+    pub levels: (f64, f64),
+    /// Only traces time requests here, so nothing under 500 ms can appear.
+    pub traces_only: bool,
+    pub troubles: Vec<Mark>,
+    /// Why there are no dots, if there are none.
+    pub emptiness: [String; 2],
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    /// The decimal logarithm of its seconds.
+    pub level: f32,
+    /// Its request in its run.
+    pub index: u32,
+    pub run: u8,
+    /// Its colour and shape.
+    pub series: u8,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Series {
+    pub index: usize,
+    pub label: String,
+    /// Before filtering.
+    pub count: usize,
+    /// It is one value of the colouring facet, so it can be filtered by.
+    pub is_value: bool,
+}
+
+pub fn level(duration: crate::time::Span) -> f32 {
+    (duration.0.max(1000) as f32 * 1e-9).log10()
+}
+
+impl Dots {
+    pub fn new(stage: &Stage, passing: &Passing, facet: Facet) -> Dots {
+        let mut points = Vec::with_capacity(passing.requests.iter().map(Vec::len).sum());
+        let (mut series, mut troubles) = (Vec::new(), Vec::new());
+        for run in stage.shown() {
+            let (log, zero) = (stage.log(run), stage.zero(run));
+            let mut values = Values::new(facet, log);
+            let series_of = match &stage.comparison {
+                Some(comparison) => {
+                    series.push(Series {
+                        index: run,
+                        label: comparison.name(run),
+                        count: log.requests.len(),
+                        is_value: false,
+                    });
+                    None
+                }
+                None => Some(assign_series(log, facet, &mut values, &mut series)),
+            };
+            points.extend(passing.requests[run].iter().map(|&index| {
+                let request = &log.requests[index as usize];
+                let series = series_of.as_ref().map_or(run as u8, |series_of| series_of[values.number(request)]);
+                Point {
+                    x: (request.start - zero).as_secs(),
+                    level: level(request.duration),
+                    index,
+                    run: run as u8,
+                    series,
+                }
+            }));
+            troubles.extend(trouble_marks(stage, run, passing));
+        }
+        if stage.comparison.is_some() {
+            points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        }
+        let requests = || stage.shown().flat_map(|run| &stage.log(run).requests);
+        let (shortest, longest, traces_only) =
+            requests().fold((SLOW, SLOW + SLOW, true), |(shortest, longest, traces_only), request| {
+                (
+                    shortest.min(request.duration),
+                    longest.max(request.duration),
+                    traces_only && request.is(Request::TRACED),
+                )
+            });
+        let emptiness = if requests().next().is_some() {
+            ["No request passes the filter.".into(), String::new()]
+        } else {
+            emptiness(stage)
+        };
+        Dots {
+            points,
+            series,
+            levels: (level(shortest).into(), level(longest).into()),
+            traces_only,
+            troubles,
+            emptiness,
+        }
+    }
+}
+
+/// The series of each numbered value. A name keeps its colour from log to log, unless two want the same.
+fn assign_series(log: &Log, facet: Facet, values: &mut Values, series: &mut Vec<Series>) -> Vec<u8> {
+    let mut counts: Vec<usize> = Vec::new();
+    for request in &log.requests {
+        let value = values.number(request);
+        counts.resize(values.texts.len(), 0);
+        counts[value] += 1;
+    }
+    let mut ranked: Vec<usize> = (0..counts.len()).collect();
+    ranked.sort_by_key(|value| std::cmp::Reverse(counts[*value]));
+    let mut series_of = vec![NAMED_SERIES as u8; counts.len()];
+    let named = if facet == Facet::Verb { Verb::ALL.len() } else { NAMED_SERIES };
+    for &value in ranked.iter().take(named) {
+        let text = values.texts[value];
+        let wish = text.bytes().fold(0_usize, |hash, byte| (hash * 31 + usize::from(byte)) % 1009);
+        let mut free = (wish..wish + NAMED_SERIES)
+            .map(|slot| slot % NAMED_SERIES)
+            .filter(|slot| series.iter().all(|taken| taken.index != *slot));
+        let verb = Verb::ALL.iter().position(|verb| facet == Facet::Verb && verb.label() == text);
+        let index = verb.or_else(|| free.next()).unwrap_or(NAMED_SERIES);
+        series_of[value] = index as u8;
+        series.push(Series { index, label: text.into(), count: counts[value], is_value: true });
+    }
+    let rest: usize = ranked.iter().skip(named).map(|value| counts[*value]).sum();
+    series.extend((rest > 0).then(|| Series {
+        index: NAMED_SERIES,
+        label: "others".into(),
+        count: rest,
+        is_value: false,
+    }));
+    series_of
+}
+
+fn trouble_marks<'a>(stage: &'a Stage, run: usize, passing: &'a Passing) -> impl Iterator<Item = Mark> + 'a {
+    let log = stage.log(run);
+    // Errors come in storms. One mark stands for all of its kind in the same instant, at any length of log.
+    let instant = log.span().times(1e-4).min(crate::time::Span::secs(1));
+    let mut last = [None; 3];
+    log.events.iter().filter_map(move |event| {
+        let Fact::Trouble(trouble) = event.fact else { return None };
+        if !passing.any(run, [event.record].into_iter())
+            || last[trouble as usize].is_some_and(|last| event.time - last < instant)
+        {
+            return None;
+        }
+        last[trouble as usize] = Some(event.time);
+        let (x, own) = (
+            stage.x(run, event.time),
+            (Selection { run, target: Target::record(log, event.record) }, trouble.label().into()),
+        );
+        Some(Mark {
+            start: x,
+            end: x,
+            style: if trouble == Trouble::Timeout { Style::Failure } else { Style::Sign },
+            ink: Ink::Failure,
+            own: Some(own),
+        })
+    })
+}
+
+fn emptiness(stage: &Stage) -> [String; 2] {
+    let minor = |version: &str| version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    let turn_on = "Add --v=2 to the kube-apiserver flags to trace slow requests.";
+    let lines = match stage.shown().flat_map(|run| stage.studies[run].run.versions()).filter_map(minor).max() {
+        Some(31..) => [
+            "No request is timed: from Kubernetes 1.31 nothing is traced below -v=2. That does not mean the API was fast.",
+            turn_on,
+        ],
+        Some(_) => [
+            "No request is traced in this log.",
+            "Only requests of 500 ms or more are, and time spent queueing or authenticating does not count.",
+        ],
+        None => [
+            "No request is traced here. Only those of 500 ms or more are, and from Kubernetes 1.31 only at -v=2.",
+            turn_on,
+        ],
+    };
+    lines.map(str::to_owned)
+}

@@ -1,0 +1,212 @@
+//! The rows of the Gantt and the bands through it, in seconds on the axis.
+
+mod compared;
+mod single;
+
+use super::Ink;
+use crate::analysis::components::{Component, Tail};
+use crate::analysis::phases::Phase;
+use crate::analysis::{Study, Target};
+use crate::time::Time;
+use crate::view::filter::Passing;
+use crate::view::{Selection, Stage, Window};
+use crate::words::count;
+
+pub struct Rows {
+    pub rows: Vec<Row>,
+    pub row_height: f64,
+    /// The heads of the two columns of figures.
+    pub headings: [&'static str; 2],
+    pub stalls: Vec<Band>,
+}
+
+#[derive(Clone, Default)]
+pub struct Row {
+    pub label: String,
+    /// In a comparison, the letter of its run.
+    pub tag: String,
+    pub depth: usize,
+    pub is_heading: bool,
+    /// It belongs with the row above.
+    pub continues: bool,
+    /// Its key, and whether it is open.
+    pub fold: Option<(String, bool)>,
+    pub marks: Vec<Mark>,
+    pub figures: [String; 2],
+    /// Written beside its last mark.
+    pub note: String,
+    /// One of the largest figures.
+    pub stands_out: bool,
+    pub filtered_out: bool,
+    /// The range of a boot. Its phases are magnified to fill the plot while it is too short to read.
+    pub lens: Option<Window>,
+    pub selection: Option<Selection>,
+    pub tip: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Mark {
+    pub start: f64,
+    pub end: f64,
+    pub style: Style,
+    pub ink: Ink,
+    /// In a lane of separate things: what this one is, and a line about it.
+    pub own: Option<(Selection, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Style {
+    Measured,
+    /// A process that is up but not serving.
+    Pale,
+    Inferred,
+    OpenEnded,
+    /// One log line inside a bar.
+    Sign,
+    LaterUse,
+    Failure,
+}
+
+pub struct Band {
+    pub start: f64,
+    pub end: f64,
+    pub selection: Selection,
+}
+
+impl Rows {
+    pub fn new(stage: &Stage, passing: &Passing, toggled: &[String]) -> Rows {
+        let place = |run| Placer { stage, run, passing, toggled };
+        let band = |run, stall: &crate::analysis::stalls::Stall| Band {
+            start: stage.x(run, stall.start),
+            end: stage.x(run, stall.end),
+            selection: Selection { run, target: stall.target(stage.log(run)) },
+        };
+        let mut stalls: Vec<Band> = stage
+            .shown()
+            .flat_map(|run| stage.studies[run].run.stalls.iter().map(move |stall| band(run, stall)))
+            .collect();
+        stalls.sort_by(|a, b| a.start.total_cmp(&b.start));
+        match &stage.comparison {
+            Some(comparison) => {
+                let placers: Vec<Placer> = stage.shown().map(place).collect();
+                Rows {
+                    rows: compared::rows(comparison, &placers),
+                    row_height: 17.0,
+                    headings: ["duration", "change"],
+                    stalls,
+                }
+            }
+            None => Rows {
+                rows: single::rows(&place(stage.main)),
+                row_height: 20.0,
+                headings: ["duration", "share"],
+                stalls,
+            },
+        }
+    }
+
+    pub fn height(&self) -> f64 {
+        self.rows.len() as f64 * self.row_height
+    }
+
+    /// The row that draws a selection.
+    pub fn position(&self, selection: Selection) -> Option<usize> {
+        let has_mark = |row: &Row| row.marks.iter().any(|mark| mark.own.as_ref().is_some_and(|own| own.0 == selection));
+        self.rows
+            .iter()
+            .position(|row| row.selection == Some(selection))
+            .or_else(|| self.rows.iter().position(has_mark))
+    }
+}
+
+/// Puts the things of one run on the axis.
+struct Placer<'a> {
+    stage: &'a Stage,
+    run: usize,
+    passing: &'a Passing,
+    toggled: &'a [String],
+}
+
+impl Placer<'_> {
+    fn study(&self) -> &Study {
+        &self.stage.studies[self.run]
+    }
+
+    fn mark(&self, start: Time, end: Time, style: Style, ink: Ink) -> Mark {
+        Mark { start: self.stage.x(self.run, start), end: self.stage.x(self.run, end), style, ink, own: None }
+    }
+
+    fn select(&self, target: Target) -> Selection {
+        Selection { run: self.run, target }
+    }
+
+    fn heading(&self, label: String, key: String, open_by_default: bool) -> (Row, bool) {
+        let is_open = open_by_default != self.toggled.contains(&key);
+        (Row { label, is_heading: true, fold: Some((key, is_open)), ..Row::default() }, is_open)
+    }
+
+    fn phase(&self, phase: &Phase, ink: Ink) -> Row {
+        let log = self.study().log();
+        let (style, mark, how) =
+            if phase.is_inferred() { (Style::Inferred, "~", "inferred") } else { (Style::Measured, "", "measured") };
+        let figure = format!("{mark}{}", phase.length());
+        Row {
+            label: phase.name.clone(),
+            depth: 1,
+            marks: vec![self.mark(phase.start, phase.end, style, ink)],
+            tip: vec![phase.name.clone(), format!("{figure}, {how}, from {}", (phase.start - log.start).stopwatch(3))],
+            figures: [figure.clone(), crate::words::percent(phase.length().share_of(log.span()))],
+            note: figure,
+            filtered_out: !self.passing.any(self.run, phase.records.into_iter()),
+            selection: Some(self.select(phase.target(log))),
+            ..Row::default()
+        }
+    }
+
+    fn component(&self, component: &Component, ink: Ink) -> Row {
+        let (log, last) = (self.study().log(), component.last_sign());
+        let (tail, about) = match component.tail {
+            Tail::Until { end, next } => {
+                let about = format!("then inferred for {}, until {}", end - last, self.study().components[next].label);
+                (Some(self.mark(last, end, Style::Inferred, ink)), about)
+            }
+            Tail::Open => (Some(self.mark(last, log.end, Style::OpenEnded, ink)), "its end is not in the log".into()),
+            Tail::Parallel => (None, "installed in parallel, so no end is inferred".into()),
+            Tail::Silence => (None, "followed by a long silence, so no end is inferred".into()),
+        };
+        let signs = component.signs.iter().map(|sign| self.mark(sign.time, sign.time, Style::Sign, ink));
+        let later = component.later_uses.iter().map(|sign| Mark {
+            own: Some((
+                self.select(Target::record(log, sign.record)),
+                format!("first use of {}", &log.names[sign.name]),
+            )),
+            ..self.mark(sign.time, sign.time, Style::LaterUse, ink)
+        });
+        let observed = format!(
+            "{} over {}, from {}",
+            count(component.signs.len(), "sign"),
+            last - component.start(),
+            log.moment(component.start())
+        );
+        let has_share = matches!(component.tail, Tail::Until { .. }) || component.charged.0 > 0;
+        Row {
+            label: component.label.clone(),
+            depth: 1,
+            marks: tail
+                .into_iter()
+                .chain([self.mark(component.start(), last, Style::Measured, ink)])
+                .chain(signs)
+                .chain(later)
+                .collect(),
+            figures: [
+                component.figure(),
+                if has_share { crate::words::percent(component.charged.share_of(log.span())) } else { String::new() },
+            ],
+            note: if component.tail == Tail::Open { "last seen".into() } else { component.figure() },
+            filtered_out: !self.passing.any(self.run, component.signs.iter().map(|sign| sign.record)),
+            selection: Some(self.select(component.target(log))),
+            tip: vec![format!("{} · {}", component.label, component.figure()), observed, about],
+            ..Row::default()
+        }
+    }
+}

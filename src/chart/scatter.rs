@@ -1,0 +1,243 @@
+//! Draws request durations on a log scale. Dots are binned by pixel first, so drawing is bounded by the plot's area.
+
+use super::dots::{self, Dots, Point};
+use super::gantt::{draw_marks, draw_stalls};
+use super::pen::Font;
+use super::rows::Band;
+use super::{AXIS_HEIGHT, Frame, Hit, Ink, Pen, Shape};
+use crate::analysis::{Kind, Target};
+use crate::model::SLOW;
+use crate::time::Span;
+use crate::view::facet::Facet;
+use crate::view::{Selection, Stage};
+use crate::words::{self, count};
+
+/// Up to this many visible dots are drawn one by one.
+const MOST_SHAPES: usize = 700;
+/// Dots closer than this are counted together.
+const CLUSTER: f64 = 9.0;
+const CELL: f64 = 5.0;
+const RADIUS: f64 = 3.6;
+const TROUBLE_LANE: f64 = 18.0;
+
+pub struct Scatter<'a> {
+    pub dots: &'a Dots,
+    pub stalls: &'a [Band],
+    pub frame: Frame,
+    /// With its axis.
+    pub height: f64,
+    pub selection: Option<Selection>,
+    /// Where the selection lies on the axis.
+    pub selected_at: Option<f64>,
+}
+
+impl Scatter<'_> {
+    fn top(&self) -> f64 {
+        if self.dots.troubles.is_empty() { 0.0 } else { TROUBLE_LANE }
+    }
+
+    fn bottom(&self) -> f64 {
+        self.height - AXIS_HEIGHT
+    }
+
+    /// `y = offset - level * scale`. There is room below the lowest dot for the note on the floor.
+    fn scale(&self) -> (f64, f64) {
+        let (low, high) = self.dots.levels;
+        let (top, bottom) = (self.top() + 16.0, self.bottom() - if self.dots.traces_only { 24.0 } else { 8.0 });
+        let scale = (bottom - top).max(1.0) / (high - low);
+        (bottom + low * scale, scale)
+    }
+
+    fn y(&self, level: f32) -> f64 {
+        let (offset, scale) = self.scale();
+        offset - f64::from(level) * scale
+    }
+
+    fn between(&self, start: f64, end: f64) -> &[Point] {
+        let later = &self.dots.points[self.dots.points.partition_point(|point| point.x < start)..];
+        &later[..later.partition_point(|point| point.x <= end)]
+    }
+
+    pub fn draw(&self, pen: Pen) {
+        let frame = &self.frame;
+        frame.draw_grid(pen, 0.0, self.bottom());
+        frame.draw_labels(pen, self.bottom());
+        pen.rect((frame.left, self.bottom()), (frame.plot_width(), 1.0), Ink::Muted, 0.5);
+        draw_stalls(pen, frame, self.stalls, (0.0, self.bottom()), self.selection);
+        if !self.dots.troubles.is_empty() {
+            let label = if frame.is_narrow() { "errors" } else { "timeouts ×, storage errors |" };
+            pen.text(label, (frame.left - 8.0, TROUBLE_LANE / 2.0), Font::SMALL.right().ink(Ink::Failure));
+            draw_marks(pen, frame, &self.dots.troubles, TROUBLE_LANE, 0.9, self.selection);
+        }
+        if self.dots.points.is_empty() {
+            return self.draw_emptiness(pen);
+        }
+        self.draw_scale(pen);
+        let visible = self.between(frame.window.start, frame.window.end);
+        if visible.len() <= MOST_SHAPES {
+            self.draw_shapes(pen, visible)
+        } else {
+            self.draw_cells(pen, visible)
+        }
+        let selected = self.selection.filter(|selection| selection.target.kind == Kind::Request).zip(self.selected_at);
+        if let Some((selection, at)) = selected.filter(|(_, at)| frame.window.overlaps(*at, *at)) {
+            let y = self.y(dots::level(selection.target.length));
+            let (x, width) = frame.clip(at, at + selection.target.length.as_secs(), 0.0).unwrap_or_default();
+            pen.rect((x, y - 0.5), (width, 1.0), Ink::Text, 0.7);
+            pen.ring(x, y, 8.0, Ink::Text);
+        }
+    }
+
+    fn draw_emptiness(&self, pen: Pen) {
+        let room = if self.frame.is_narrow() { self.frame.width - 24.0 } else { self.frame.plot_width() };
+        let centre = if self.frame.is_narrow() { self.frame.width / 2.0 } else { self.frame.left + room / 2.0 };
+        let lines: Vec<String> =
+            self.dots.emptiness.iter().flat_map(|text| super::sheet::wrap(text, Font::LABEL, room)).collect();
+        let top = (self.top() + self.bottom()) / 2.0 - (lines.len() as f64 - 1.0) * 9.0;
+        for (index, line) in lines.iter().enumerate() {
+            let (y, width) = (top + index as f64 * 18.0, Font::LABEL.width(line));
+            pen.rect((centre - width / 2.0, y - 9.0), (width, 18.0), Ink::Paper, 1.0);
+            pen.text(line, (centre, y), Font::LABEL.centred().ink(Ink::Muted));
+        }
+    }
+
+    fn draw_scale(&self, pen: Pen) {
+        let (frame, floor) = (&self.frame, self.y(dots::level(SLOW)));
+        let steps = (3..10).flat_map(|power| [1, 2, 5].map(|digit| Span(digit * 10_i64.pow(power))));
+        let ticks: Vec<Span> = steps.chain([10, 20, 60, 120, 300, 600, 3600, 21_600, 86_400].map(Span::secs)).collect();
+        // The floor comes first and whole decades next, so that they win where labels would collide.
+        let is_decade = |tick: &&Span| tick.0 == 10_i64.pow(tick.0.ilog10());
+        let mut taken: Vec<f64> = Vec::new();
+        for tick in [SLOW].iter().chain(ticks.iter().filter(is_decade)).chain(&ticks) {
+            let y = self.y(dots::level(*tick));
+            if y > self.top() + 6.0 && y < self.bottom() - 4.0 && taken.iter().all(|other| (other - y).abs() > 17.0) {
+                taken.push(y);
+                pen.rect((frame.left, y), (frame.plot_width(), 0.0), Ink::Grid, 1.0);
+                pen.text(
+                    &tick.to_string().replace(".0 s", " s").replace("m 00s", " min"),
+                    (frame.left - 8.0, y),
+                    Font::SMALL.right(),
+                );
+            }
+        }
+        pen.dashes(frame.left, frame.right, floor, Ink::Muted, 0.8);
+        if self.dots.traces_only {
+            let note = if frame.is_narrow() {
+                "under 500 ms: not traced"
+            } else {
+                "Requests under 500 ms are not traced, so none can appear below this line"
+            };
+            pen.rect((frame.left, floor), (frame.plot_width(), self.bottom() - floor), Ink::Muted, 0.08);
+            pen.text(note, (frame.left + frame.plot_width() / 2.0, self.bottom() - 10.0), Font::SMALL.centred());
+        } else if !frame.is_narrow() {
+            pen.text("traced from here up", (frame.right + 8.0, floor), Font::SMALL);
+        }
+    }
+
+    fn draw_shapes(&self, pen: Pen, points: &[Point]) {
+        let mut clusters: Vec<((f64, f64), f64, usize)> = Vec::new();
+        for point in points {
+            let (at, series) = ((self.frame.x(point.x), self.y(point.level)), usize::from(point.series));
+            pen.shape(Shape::of_series(series), at, RADIUS, Ink::Series(series), 0.85);
+            let near = clusters.iter_mut().rev().take_while(|(first, ..)| at.0 - first.0 < CLUSTER);
+            match near.into_iter().find(|(first, ..)| (at.1 - first.1).abs() < CLUSTER * 0.7) {
+                Some((_, right, members)) => (*right, *members) = (at.0, *members + 1),
+                None => clusters.push((at, at.0, 1)),
+            }
+        }
+        // A count is written only where it covers no other dot or count, the largest first.
+        let mut occupied: Vec<(f64, f64)> = clusters.iter().map(|(at, ..)| *at).collect();
+        clusters.sort_by_key(|(.., members)| std::cmp::Reverse(*members));
+        for ((left, y), right, members) in clusters.into_iter().filter(|(.., members)| *members > 1).take(60) {
+            let (label, font) = (format!("×{members}"), Font { size: 10.5, ..Font::LABEL });
+            let half = font.width(&label) / 2.0;
+            let is_free = |(x, y): &(f64, f64)| {
+                occupied.iter().all(|other| (other.0 - x).abs() > half + 4.0 || (other.1 - y).abs() > 8.0)
+            };
+            let places =
+                [(right + 7.0 + half, y), (right + 7.0 + half, y - 9.0), (left, y - 12.0), (left - 7.0 - half, y)];
+            if let Some(at) = places.into_iter().filter(|(x, _)| x - half > self.frame.left).find(is_free) {
+                pen.text(&label, at, font.centred());
+                occupied.extend([(at.0 - half, at.1), (at.0 + half, at.1)]);
+            }
+        }
+    }
+
+    /// One cell for all dots in a few pixels: the more there are, the stronger the colour of the commonest series.
+    fn draw_cells(&self, pen: Pen, points: &[Point]) {
+        const SHADES: [(u32, f64); 4] = [(1, 0.5), (3, 0.65), (10, 0.82), (40, 1.0)];
+        let (columns, rows) = ((self.frame.plot_width() / CELL) as usize + 1, (self.height / CELL) as usize + 1);
+        let mut cells = vec![[0_u32; 8]; columns * rows];
+        let (per_second, (offset, scale)) = (self.frame.plot_width() / self.frame.window.length() / CELL, self.scale());
+        let (start, offset, scale) = (self.frame.window.start, (offset / CELL) as f32, (scale / CELL) as f32);
+        for point in points {
+            let (column, row) = (((point.x - start) * per_second) as usize, (offset - point.level * scale) as usize);
+            cells[row.min(rows - 1) * columns + column.min(columns - 1)][usize::from(point.series & 7)] += 1;
+        }
+        let look = |counts: &[u32; 8]| {
+            let total: u32 = counts.iter().sum();
+            let shade = SHADES.iter().rposition(|(least, _)| total >= *least)?;
+            Some((counts.iter().enumerate().max_by_key(|(_, count)| **count)?.0, shade))
+        };
+        // Equal neighbours become one rectangle, and equal colours are drawn together: changing colour is what costs.
+        let mut strips: Vec<Vec<(usize, usize, usize)>> = vec![Vec::new(); 8 * SHADES.len()];
+        for (row, cells) in cells.chunks(columns).enumerate() {
+            let looks: Vec<_> = cells.iter().map(look).collect();
+            let mut column = 0;
+            for equal in looks.chunk_by(PartialEq::eq) {
+                if let Some((series, shade)) = equal[0] {
+                    strips[series * SHADES.len() + shade].push((column, row, equal.len()));
+                }
+                column += equal.len();
+            }
+        }
+        for (look, strips) in strips.iter().enumerate() {
+            for &(column, row, length) in strips {
+                let at = (self.frame.left + column as f64 * CELL, row as f64 * CELL);
+                let size = ((length as f64 * CELL).min(self.frame.right - at.0), CELL);
+                pen.rect(at, size, Ink::Series(look / SHADES.len()), SHADES[look % SHADES.len()].1);
+            }
+        }
+    }
+
+    pub fn hit(&self, stage: &Stage, x: f64, y: f64) -> Option<Hit> {
+        let frame = &self.frame;
+        if x < frame.left - RADIUS || x > frame.right + RADIUS || y > self.bottom() {
+            return None;
+        }
+        let hit = |selection, tip| Some(Hit { selection: Some(selection), tip, ..Hit::default() });
+        let marks =
+            self.dots.troubles.iter().filter(|_| y < self.top()).map(|mark| ((frame.x(mark.start) - x).abs(), mark));
+        if let Some((_, mark)) = marks.filter(|(distance, _)| *distance < CLUSTER).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            return mark.own.as_ref().and_then(|(selection, about)| hit(*selection, vec![about.clone()]));
+        }
+        let near = self.between(frame.seconds(x - CLUSTER), frame.seconds(x + CLUSTER)).iter();
+        let near = near
+            .map(|point| ((frame.x(point.x) - x).hypot(self.y(point.level) - y), point))
+            .filter(|(distance, _)| *distance < CLUSTER);
+        if let Some((_, point)) = near.clone().min_by(|a, b| a.0.total_cmp(&b.0)) {
+            let (run, others) = (usize::from(point.run), near.count() - 1);
+            let log = stage.log(run);
+            let request = &log.requests[point.index as usize];
+            let [verb, resource, client, cause] = Facet::ALL.map(|facet| facet.value(log, request));
+            let mut tip = vec![
+                format!("{verb} {resource} · {}", request.duration),
+                format!("{client}, at {}", log.moment(request.start)),
+            ];
+            tip.extend((request.duration >= SLOW).then(|| format!("mostly {cause}")));
+            tip.extend(stage.comparison.as_ref().map(|comparison| format!("run {}", comparison.name(run))));
+            tip.extend((others > 0).then(|| format!("and {} more here; zoom in to part them", words::number(others))));
+            return hit(Selection { run, target: Target::request(log, request) }, tip);
+        }
+        let band = self.stalls.iter().find(|band| frame.x(band.start) - 3.0 <= x && x <= frame.x(band.end) + 3.0)?;
+        let (run, log) = (&stage.studies[band.selection.run].run, stage.log(band.selection.run));
+        let stall = run.stalls.iter().find(|stall| stall.target(log) == band.selection.target)?;
+        hit(
+            band.selection,
+            vec![
+                format!("Stall · {}", stall.length()),
+                format!("{}, cause {}", count(stall.requests.len(), "request"), stall.cause.label(log)),
+            ],
+        )
+    }
+}

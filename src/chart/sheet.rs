@@ -1,0 +1,121 @@
+//! Both charts on one sheet, with a title and a legend, for export.
+
+use super::dots::Dots;
+use super::gantt::{self, Gantt};
+use super::pen::Font;
+use super::rows::{Mark, Rows, Style};
+use super::scatter::Scatter;
+use super::{AXIS_HEIGHT, Frame, Ink, Pen, Shape, Theme};
+use crate::view::filter::Passing;
+use crate::view::{Stage, View, Window};
+use crate::words;
+use plotters::prelude::{IntoDrawingArea, SVGBackend};
+
+pub const WIDTH: f64 = 1280.0;
+const SCATTER_HEIGHT: f64 = 240.0;
+const MOST_ROWS: usize = 300;
+const LINE: f64 = 18.0;
+const LEGEND_HEIGHT: f64 = 34.0;
+
+pub struct Sheet {
+    title: String,
+    summary: Vec<String>,
+    rows: Rows,
+    dots: Dots,
+    frame: Frame,
+}
+
+/// Breaks `text` at spaces into lines of at most `room`.
+pub fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if font.width(line) + font.width(word) + font.size < room => *line += &format!(" {word}"),
+            _ => lines.push(font.fit(word, room)),
+        }
+    }
+    lines
+}
+
+impl Sheet {
+    pub fn new(stage: &Stage, passing: &Passing, view: &View) -> Sheet {
+        let mut rows = Rows::new(stage, passing, &view.toggled);
+        let findings = stage.findings();
+        let mut summary =
+            findings.first().map(|finding| wrap(&finding.text, Font::LABEL, WIDTH - 24.0)).unwrap_or_default();
+        summary.extend(
+            (rows.rows.len() > MOST_ROWS)
+                .then(|| format!("The first {MOST_ROWS} of {} rows are drawn.", words::number(rows.rows.len()))),
+        );
+        summary.extend((!view.filter.is_empty()).then(|| "A filter is in force.".into()));
+        rows.rows.truncate(MOST_ROWS);
+        let frame = Frame::new(stage, WIDTH, stage.window(view.zoom), view.clock);
+        Sheet { title: stage.title(), summary, rows, dots: Dots::new(stage, passing, view.colour), frame }
+    }
+
+    fn head_height(&self) -> f64 {
+        40.0 + self.summary.len() as f64 * LINE + LEGEND_HEIGHT
+    }
+
+    pub fn height(&self) -> f64 {
+        self.head_height() + AXIS_HEIGHT + self.rows.height() + LEGEND_HEIGHT + SCATTER_HEIGHT + 8.0
+    }
+
+    pub fn draw(&self, pen: Pen) {
+        pen.rect((0.0, 0.0), (WIDTH, self.height()), Ink::Paper, 1.0);
+        let title = Font { size: 16.0, ..Font::LABEL }.bold(true);
+        pen.text(&title.fit(&self.title, WIDTH - 24.0), (12.0, 22.0), title);
+        for (index, line) in self.summary.iter().enumerate() {
+            pen.text(line, (12.0, 48.0 + index as f64 * LINE), Font::LABEL);
+        }
+        let pen = pen.below(self.head_height());
+        self.draw_bar_legend(pen.below(-24.0));
+        gantt::draw_header(pen, &self.frame, &self.rows);
+        let pen = pen.below(AXIS_HEIGHT);
+        Gantt { rows: &self.rows, frame: self.frame, scroll: 0.0, height: self.rows.height(), selection: None }
+            .draw(pen);
+        let pen = pen.below(self.rows.height() + LEGEND_HEIGHT);
+        pen.text("Request duration", (12.0, -14.0), Font::LABEL.bold(true));
+        let mut x = self.frame.left + 4.0;
+        for series in &self.dots.series {
+            let label = format!("{} {}", Font::SMALL.fit(&series.label, 130.0), words::number(series.count));
+            pen.shape(Shape::of_series(series.index), (x, -14.0), 3.6, Ink::Series(series.index), 1.0);
+            pen.text(&label, (x + 9.0, -14.0), Font::SMALL);
+            x += Font::SMALL.width(&label) + 26.0;
+        }
+        let (dots, stalls) = (&self.dots, &self.rows.stalls);
+        Scatter { dots, stalls, frame: self.frame, height: SCATTER_HEIGHT, selection: None, selected_at: None }
+            .draw(pen);
+    }
+
+    fn draw_bar_legend(&self, pen: Pen) {
+        let pixels = self.frame.showing(Window { start: self.frame.left, end: self.frame.right });
+        let keys = [
+            (Style::Measured, Ink::Component, "measured"),
+            (Style::Inferred, Ink::Component, "inferred (~)"),
+            (Style::OpenEnded, Ink::Component, "open-ended"),
+            (Style::Pale, Ink::Caution, "stall or outage"),
+        ];
+        for (index, (style, ink, label)) in keys.into_iter().enumerate() {
+            let start = self.frame.left + index as f64 * 120.0;
+            gantt::draw_marks(
+                pen,
+                &pixels,
+                &[Mark { start, end: start + 24.0, style, ink, own: None }],
+                18.0,
+                1.0,
+                None,
+            );
+            pen.text(label, (start + 30.0, 9.0), Font::SMALL);
+        }
+    }
+
+    pub fn svg(&self, theme: Theme) -> String {
+        // plotters rounds to whole units, so the sheet is drawn at twice its size and shown at its own.
+        let size = |scale: f64| ((WIDTH * scale) as u32, (self.height() * scale) as u32);
+        let attributes = |(width, height): (u32, u32)| format!("width=\"{width}\" height=\"{height}\"");
+        let mut svg = String::new();
+        self.draw(Pen::new(&SVGBackend::with_string(&mut svg, size(2.0)).into_drawing_area(), 2.0, theme));
+        svg.replacen(&attributes(size(2.0)), &attributes(size(1.0)), 1)
+    }
+}

@@ -1,0 +1,95 @@
+//! Opens the files, folders and standard input that the command is given.
+
+use super::Result;
+use crate::analysis::Run;
+use crate::collect::{self, Loader};
+use crate::limits;
+use crate::read::source::{Memory, Spool};
+use crate::read::unpack;
+use crate::refusal::Refusal;
+use crate::share::link;
+use crate::share::pack::{self, Setting};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Opened {
+    pub runs: Vec<(Run, Memory)>,
+    pub setting: Setting,
+}
+
+/// For output that needs no record's text again.
+struct Discard;
+
+impl Spool for Discard {
+    fn begin(&mut self) {}
+    fn append(&mut self, _: &[u8]) {}
+}
+
+pub fn cannot_open(path: &Path, error: &dyn std::fmt::Display) -> String {
+    format!("{} could not be opened: {error}. Check the path and its permissions.", path.display())
+}
+
+/// One run of all `paths`, or the runs of a saved file.
+pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
+    let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
+    let (mut loader, mut text, mut discard) = (Loader::default(), Memory::default(), Discard);
+    for path in paths {
+        let (files, passed_over) = unpack::choose(files_in(path)?, |(name, _)| name);
+        loader.passed_over(passed_over);
+        for (name, path) in files {
+            let mut file = BufReader::with_capacity(64 << 10, reader(&path, &name)?);
+            if link::is_saved_run(file.fill_buf().map_err(|error| cannot_open(&path, &error))?) {
+                return if paths.len() == 1 {
+                    saved_runs(&mut file)
+                } else {
+                    Err(format!("{name} is a saved run. Open it alone, or use compare.").into())
+                };
+            }
+            loader.file(&name, &mut file, if keep_text { &mut text } else { &mut discard })?;
+        }
+    }
+    let log = loader.finish(&collect::title(
+        &names.iter().map(|name| name.rsplit('/').next().unwrap_or(name)).collect::<Vec<_>>(),
+    ))?;
+    Ok(Opened { runs: vec![(Run::new(log), text)], setting: Setting::default() })
+}
+
+fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().trim_end_matches('/').into() }
+}
+
+fn files_in(path: &Path) -> Result<Vec<(String, PathBuf)>> {
+    if !path.is_dir() {
+        return Ok(vec![(name(path), path.into())]);
+    }
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+        let file = entry.map_err(|error| cannot_open(path, &error))?.into_path();
+        if files.len() == limits::ARCHIVE_ENTRIES {
+            return Err(Refusal::TooManyEntries { name: name(path) }.into());
+        }
+        // Named from the folder down, as the page sees a dropped one.
+        let relative = name(file.strip_prefix(path.parent().unwrap_or(path)).unwrap_or(&file));
+        files.extend(file.is_file().then_some((relative, file)));
+    }
+    Ok(files)
+}
+
+fn reader(path: &Path, name: &str) -> Result<Box<dyn Read>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(std::io::stdin().lock()));
+    }
+    let file = std::fs::File::open(path).map_err(|error| cannot_open(path, &error))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > limits::TEXT_BYTES) {
+        return Err(Refusal::TooLarge { name: name.into() }.into());
+    }
+    Ok(Box::new(file))
+}
+
+fn saved_runs(file: &mut dyn Read) -> Result<Opened> {
+    let mut bytes = Vec::new();
+    file.take(limits::PACKED_TEXT_BYTES).read_to_end(&mut bytes)?;
+    let (runs, setting) = pack::open(&link::from_file(&bytes)?)?;
+    Ok(Opened { runs: runs.into_iter().map(|(log, text)| (Run::new(log), text)).collect(), setting })
+}

@@ -1,0 +1,171 @@
+//! Makes one request of all the records about it.
+
+use crate::model::{Names, Record, RecordId, Request, SLOW, Verb};
+use crate::parse::{Block, BlockKind};
+use crate::time::Span;
+use foldhash::HashMap;
+
+/// Trace starts are printed in whole milliseconds.
+const SLACK: Span = Span::millis(3);
+/// A handler's block follows those of its storage and webhook calls within this many traced requests.
+const BLOCK_REACH: usize = 256;
+/// How many requests of the same key are searched for a partner.
+const PARTNER_REACH: usize = 16;
+
+/// Adds each block to the request that it was part of, and returns those that have none. `requests` is in record order.
+pub fn blocks(
+    requests: &mut [Request],
+    audit_ids: &[u64],
+    blocks: Vec<Block>,
+    (records, names): (&[Record], &Names),
+    evidence: &mut Vec<[RecordId; 2]>,
+) -> Vec<Block> {
+    if blocks.is_empty() {
+        return blocks;
+    }
+    let traced: Vec<usize> = (0..requests.len()).filter(|index| requests[*index].is(Request::TRACED)).collect();
+    let by_audit_id: HashMap<u64, usize> = traced.iter().map(|index| (audit_ids[*index], *index)).collect();
+    let mut has_storage = vec![false; requests.len()];
+    let stream = |request: &Request| records[request.record as usize].stream;
+    let mut alone = Vec::new();
+    for block in blocks {
+        let is_storage = matches!(block.kind, BlockKind::Read | BlockKind::Write);
+        let by_time = || {
+            let later = &traced[traced.partition_point(|index| requests[*index].record < block.timing.record)..];
+            let fitting = later.iter().take(BLOCK_REACH).copied().filter(|index| {
+                let request = &requests[*index];
+                stream(request) == stream(&block.timing)
+                    && !(is_storage && has_storage[*index])
+                    && fits(&block, request, names)
+            });
+            fitting.min_by_key(|index| requests[*index].duration)
+        };
+        let found = match block.audit_id {
+            0 if block.names_request => None,
+            0 => by_time(),
+            id => by_audit_id.get(&id).copied(),
+        };
+        let Some(index) = found else {
+            alone.push(block);
+            continue;
+        };
+        let (request, part) = (&mut requests[index], &block.timing);
+        has_storage[index] |= is_storage;
+        if part.webhooks() > request.webhooks() {
+            request.webhook = part.webhook;
+        }
+        request.explain(
+            request.etcd() + part.etcd(),
+            request.webhooks() + part.webhooks(),
+            request.writing().max(part.writing()),
+        );
+        evidence.push([request.record, part.record]);
+    }
+    alone
+}
+
+/// Whether a block without an audit id lies inside a request, and is the kind of work that the request does.
+fn fits(block: &Block, request: &Request, names: &Names) -> bool {
+    let part = &block.timing;
+    let inside = part.start + SLACK >= request.start && part.end() <= request.end() + SLACK;
+    let (stored_type, resource) = (names[part.resource].as_bytes(), names[request.resource].as_bytes());
+    let same_kind = || {
+        stored_type == b"Unstructured"
+            || stored_type.iter().zip(resource).take(3).all(|(a, b)| a.eq_ignore_ascii_case(b))
+    };
+    inside
+        && match block.kind {
+            BlockKind::Read => request.verb() == Verb::List && part.start - request.start < Span::millis(100),
+            BlockKind::Write => !request.verb().is_read() && same_kind(),
+            BlockKind::Webhook => !request.verb().is_read(),
+            BlockKind::Serialise => true,
+        }
+}
+
+/// The kind of record that a request was read from, as one bit.
+fn kind(request: &Request) -> u8 {
+    if request.is(Request::TRACED) {
+        1
+    } else if request.is(Request::AUDITED) {
+        2
+    } else {
+        4
+    }
+}
+
+/// Merges the trace, `-v=3` line and audit event of one request: by audit id, or before 1.22 by client and time.
+pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &mut Vec<[RecordId; 2]>) {
+    // The kinds of record merged into each request so far; 0 once it is merged into another.
+    let mut kinds: Vec<u8> = requests.iter().map(kind).collect();
+    let present = kinds.iter().fold(0, |all, kind| all | kind);
+    if present.count_ones() < 2 {
+        return;
+    }
+    let mut pass =
+        |candidates: &mut Vec<u32>, key: &dyn Fn(usize, &Request) -> u64, by_id: bool, requests: &mut [Request]| {
+            candidates.retain(|index| kinds[*index as usize] != 0);
+            let sort_key =
+                |index: &u32| (key(*index as usize, &requests[*index as usize]), requests[*index as usize].start);
+            candidates.sort_unstable_by_key(sort_key);
+            for position in 1..candidates.len() {
+                let this = candidates[position] as usize;
+                let earlier = candidates[..position].iter().rev().take(PARTNER_REACH).map(|index| *index as usize);
+                let partner = earlier
+                    .take_while(|other| key(*other, &requests[*other]) == key(this, &requests[this]))
+                    .find(|other| {
+                        let (a, b) = (&requests[*other], &requests[this]);
+                        let shared = a.end().min(b.end()) - a.start.max(b.start);
+                        let lacks_id = audit_ids[*other] == 0 || audit_ids[this] == 0;
+                        let coincide = if by_id {
+                            shared > Span::secs(-2)
+                        } else {
+                            lacks_id && shared + shared >= a.duration.max(b.duration)
+                        };
+                        kinds[*other] != 0 && kinds[*other] & kinds[this] == 0 && coincide
+                    });
+                if let Some(other) = partner {
+                    let (keep, drop) = if kinds[this] & 1 == 1 { (this, other) } else { (other, this) };
+                    let dropped = requests[drop];
+                    merge(&mut requests[keep], &dropped);
+                    evidence.push([requests[keep].record, dropped.record]);
+                    (kinds[keep], kinds[drop]) = (kinds[keep] | kinds[drop], 0);
+                }
+            }
+        };
+    let indices = |keep: &dyn Fn(usize) -> bool| {
+        (0..audit_ids.len()).filter(|index| keep(*index)).map(|index| index as u32).collect()
+    };
+    pass(&mut indices(&|index| audit_ids[index] != 0), &|index, _| audit_ids[index], true, requests);
+    if audit_ids.contains(&0) {
+        // Only traces can pair with a line unless there is an audit log, and traces are slow.
+        let mut candidates = indices(&|index| present & 2 != 0 || requests[index].duration >= SLOW);
+        let key = |_, request: &Request| (request.resource.index() as u64) << 1 | u64::from(request.verb().is_read());
+        pass(&mut candidates, &key, false, requests);
+    }
+    // A request that was merged twice leaves evidence filed under a record that is no longer its own.
+    evidence.sort_unstable();
+    let moved: HashMap<RecordId, RecordId> = (evidence.iter())
+        .filter(|pair| evidence.binary_search_by_key(&pair[1], |other| other[0]).is_ok())
+        .map(|pair| (pair[1], pair[0]))
+        .collect();
+    for pair in evidence.iter_mut() {
+        pair[0] = moved.get(&pair[0]).copied().unwrap_or(pair[0]);
+    }
+    let mut kinds = kinds.into_iter();
+    requests.retain(|_| kinds.next() != Some(0));
+}
+
+fn merge(request: &mut Request, other: &Request) {
+    // Lines and audit events include authentication and queueing, which come before a trace starts.
+    if other.duration > request.duration {
+        (request.start, request.duration) = (other.start, other.duration);
+    }
+    request.status = request.status.max(other.status);
+    request.agent = if request.agent.is_some() { request.agent } else { other.agent };
+    request.mark(if other.is(Request::AUDITED) { Request::AUDITED } else { 0 });
+    request.explain(
+        request.etcd().max(other.etcd()),
+        request.webhooks().max(other.webhooks()),
+        request.writing().max(other.writing()),
+    );
+}

@@ -1,0 +1,160 @@
+//! Gathers the records of a run's files into one [`Log`].
+//!
+//! [`Loader`] takes files, `gather` stores each record as it comes, and at the end `finish` does what needs them all:
+//! `roles` tells which streams are apiservers, `clock` settles year and zone, `servers` merges restarts and copies, and
+//! `join` makes one request of several records.
+
+mod clock;
+mod finish;
+mod gather;
+mod join;
+mod notes;
+mod roles;
+mod servers;
+
+use crate::limits;
+use crate::model::Log;
+use crate::read::Reader;
+use crate::read::source::Spool;
+use crate::read::unpack::{self, Texts};
+use crate::refusal::Refusal;
+use crate::time::Span;
+use gather::Gatherer;
+use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+use std::rc::Rc;
+
+const BYTES_TO_ESTIMATE_FROM: u64 = 16 << 20;
+
+/// What is already known about a text, because it was cut out of a run that had been read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Known {
+    pub server: String,
+    /// The year of its first record.
+    pub year: i16,
+    pub utc_offset_s: i64,
+}
+
+impl Known {
+    fn utc_offset(&self) -> Span {
+        Span::secs(self.utc_offset_s.clamp(-86_400, 86_400))
+    }
+}
+
+/// One text: a file, or an entry of an archive.
+struct Text {
+    path: String,
+    /// Its first bytes, to say what it is if it is no log.
+    head: Vec<u8>,
+    known: Option<Known>,
+}
+
+#[derive(Default)]
+pub struct Loader {
+    gatherer: Gatherer,
+    reader: Option<Reader>,
+    notes: notes::Notes,
+    bytes: u64,
+    share_read: Rc<Cell<f64>>,
+    /// Why files could not be read to their end.
+    broken: Vec<Refusal>,
+}
+
+impl Loader {
+    /// Reads a file of any packing, and keeps its texts in `spool`.
+    pub fn file(&mut self, name: &str, file: &mut dyn std::io::Read, spool: &mut dyn Spool) -> Result<(), Refusal> {
+        unpack::unpack(name, file, &mut Spooling { loader: self, spool })
+    }
+
+    /// Starts the next source. Its UTF-8 text follows through [`Loader::push`].
+    pub fn begin(&mut self, path: &str, known: Option<Known>) {
+        self.end_text();
+        self.reader = Some(Reader::default());
+        self.gatherer.begin(Text { path: path.into(), head: Vec::new(), known });
+    }
+
+    pub fn push(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
+        let texts = self.gatherer.texts.len();
+        let (Some(reader), Some(text)) = (&mut self.reader, self.gatherer.texts.last_mut()) else { return Ok(()) };
+        self.bytes += chunk.len() as u64;
+        if self.bytes > limits::TEXT_BYTES {
+            return Err(Refusal::TooLarge { name: text.path.clone() });
+        }
+        if texts > limits::STREAMS {
+            return Err(Refusal::TooManyEntries { name: "This selection".into() });
+        }
+        text.head.extend(chunk.iter().take(unpack::HEAD_BYTES - text.head.len()));
+        reader.push(chunk, &mut self.gatherer);
+        if self.bytes > BYTES_TO_ESTIMATE_FROM && self.share_read.get() > 0.0 {
+            self.gatherer.reserve(self.share_read.get());
+        }
+        Ok(())
+    }
+
+    /// Whoever knows the input's size keeps this at the share read so far. Columns are then sized once, from an
+    /// estimate; doubling them as they grow would need three times the memory.
+    pub fn share_read(&self) -> Rc<Cell<f64>> {
+        self.share_read.clone()
+    }
+
+    /// Counts files of a folder that were not read, because their names suggest no log of the control plane.
+    pub fn passed_over(&mut self, files: usize) {
+        self.notes.passed_over += files;
+    }
+
+    pub fn finish(mut self, title: &str) -> Result<Log, Refusal> {
+        self.end_text();
+        finish::log(self.gatherer, self.notes, self.broken, title)
+    }
+
+    fn end_text(&mut self) {
+        if let Some(reader) = self.reader.take() {
+            self.notes.tallies.push(reader.finish(&mut self.gatherer));
+        }
+    }
+}
+
+struct Spooling<'a> {
+    loader: &'a mut Loader,
+    spool: &'a mut dyn Spool,
+}
+
+impl Texts for Spooling<'_> {
+    fn begin(&mut self, path: &str) {
+        self.loader.begin(path, None);
+        self.spool.begin();
+    }
+
+    fn text(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
+        self.spool.append(chunk);
+        self.loader.push(chunk)
+    }
+
+    fn recognised(&mut self, form: &'static str) {
+        self.loader.notes.forms.insert(form);
+    }
+
+    fn passed_over(&mut self) {
+        self.loader.passed_over(1);
+    }
+
+    fn broken(&mut self, refusal: Refusal) {
+        self.loader.broken.push(refusal);
+    }
+}
+
+/// What to call a run made of these files.
+pub fn title(paths: &[&str]) -> String {
+    let folder = |path: &str| path.trim_start_matches('/').split_once('/').map(|(folder, _)| folder.to_owned());
+    let name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+    match paths {
+        [] => "The selection".into(),
+        [only] => name(only),
+        [first, rest @ ..] => {
+            match folder(first).filter(|top| rest.iter().all(|path| folder(path).as_ref() == Some(top))) {
+                Some(folder) => folder,
+                None => format!("{} and {} more", name(first), rest.len()),
+            }
+        }
+    }
+}

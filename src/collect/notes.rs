@@ -1,0 +1,80 @@
+//! Words what was recognised, assumed and skipped.
+
+use crate::limits;
+use crate::model::{Note, NoteKind};
+use crate::read::Tally;
+use crate::words::{self, count};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub struct Notes {
+    /// One for each text.
+    pub tallies: Vec<Tally>,
+    pub forms: BTreeSet<&'static str>,
+    pub passed_over: usize,
+    pub broken_files: usize,
+    pub unreadable: usize,
+    pub damaged: usize,
+    pub copies: usize,
+    pub streams: usize,
+    pub other_traces: usize,
+    pub left_out_records: usize,
+    pub left_out_components: BTreeSet<String>,
+    pub shared_process: bool,
+    pub year_unknown: bool,
+    pub zone_unknown: bool,
+    pub zone_borrowed: bool,
+}
+
+impl Notes {
+    pub fn word(mut self) -> Vec<Note> {
+        self.forms.extend(self.tallies.iter().flat_map(|tally| &tally.forms));
+        let mut notes: Vec<Note> =
+            self.forms.iter().map(|form| Note { kind: NoteKind::Recognised, text: (*form).into(), count: 1 }).collect();
+        let assumptions = [
+            (self.year_unknown, "The log does not give its year, so dates are shown without one."),
+            (self.zone_unknown, "The log does not give its time zone. Clock times are as printed, and taken as UTC."),
+            (self.zone_borrowed, "Part of the input does not give its time zone; it is taken from the rest."),
+            (
+                self.shared_process,
+                "One process logs for several components. The apiserver's records were picked by source file and wording.",
+            ),
+        ];
+        let assumed = assumptions.into_iter().filter(|(holds, _)| *holds);
+        notes.extend(assumed.map(|(_, text)| Note { kind: NoteKind::Assumed, text: text.into(), count: 1 }));
+
+        let total = |part: fn(&Tally) -> usize| self.tallies.iter().map(part).sum();
+        let first = match self.tallies.as_slice() {
+            [only] => format!(" (the first is line {})", words::number(only.first_skipped_line)),
+            _ => String::new(),
+        };
+        let components: Vec<&String> = self.left_out_components.iter().collect();
+        let whose = if components.is_empty() { String::new() } else { format!(" ({})", words::list(&components, 6)) };
+        let record_limit = words::bytes(limits::RECORD_BYTES as u64);
+        let skipped = [
+            (
+                self.broken_files,
+                "file",
+                "cut short, damaged or in an unknown compression; what came before was read".into(),
+            ),
+            (total(|tally| tally.skipped_lines), "line", format!("outside any log record{first}")),
+            (total(|tally| tally.orphan_lines), "trace line", "without the first line of the trace".into()),
+            (total(|tally| tally.overlong_records), "line", format!("longer than {record_limit}")),
+            (self.unreadable, "record", "in unknown JSON, or with an impossible date".into()),
+            (self.damaged, "request record", "cut short or damaged".into()),
+            (self.left_out_records, "record", format!("from other programs{whose}")),
+            (self.passed_over, "file", "whose name suggests no apiserver, etcd or audit log".into()),
+            (self.copies, "record", "present twice, and counted once".into()),
+            (
+                self.streams,
+                "record",
+                "of watches and log or exec streams, which last by design; not in the scatter".into(),
+            ),
+            (self.other_traces, "trace", "of work other than a served request; not in the scatter".into()),
+        ];
+        notes.extend(skipped.into_iter().filter(|row| row.0 > 0).map(|(number, noun, what): (usize, &str, String)| {
+            Note { kind: NoteKind::Skipped, text: format!("{} {what}.", count(number, noun)), count: number }
+        }));
+        notes
+    }
+}

@@ -1,0 +1,35 @@
+//! See where a Kubernetes cluster's bring-up time went, from its kube-apiserver log.
+//!
+//! This library exists for the `kube-bringup` command and the web page, and offers only their entry points.
+//! `docs/architecture.md` is the map of what is behind them.
+
+// Much of `view` and `chart` serves only the page. With the `web` feature, nothing may be unused.
+#![cfg_attr(any(not(feature = "web"), target_arch = "wasm32"), allow(dead_code, unused_imports))]
+
+mod analysis;
+mod chart;
+#[cfg(not(target_arch = "wasm32"))]
+mod cli;
+mod collect;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
+mod limits;
+mod model;
+mod parse;
+mod read;
+mod refusal;
+mod share;
+#[cfg(test)]
+mod tests;
+mod time;
+#[cfg(feature = "web")]
+mod ui;
+mod view;
+mod words;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use cli::run_command;
+#[cfg(feature = "web")]
+#[doc(hidden)]
+pub use ui::start;

@@ -1,0 +1,34 @@
+//! Bounds on untrusted input. `docs/inputs.md` lists them for users.
+
+const MIB: u64 = 1 << 20;
+
+/// One file, and all text of one load after unpacking.
+pub const TEXT_BYTES: u64 = 8192 * MIB;
+/// Compressed input may grow this many times, once past `SMALL_UNPACKED_BYTES`. Real logs grow 10 to 50 times.
+pub const UNPACK_RATIO: u64 = 400;
+pub const SMALL_UNPACKED_BYTES: u64 = 64 * MIB;
+/// A zip file is held in memory, because its directory is at its end.
+pub const ZIP_BYTES: u64 = 1024 * MIB;
+pub const ARCHIVE_ENTRIES: usize = 200_000;
+/// Archives and compression inside one another.
+pub const ARCHIVE_DEPTH: usize = 6;
+/// Wrappers around one line.
+pub const WRAPPER_DEPTH: usize = 6;
+/// Spans inside one another in a trace.
+pub const SPAN_DEPTH: usize = 32;
+pub const RECORD_BYTES: usize = 4 << 20;
+/// Pods, containers and sections in one file, and files in one load.
+pub const STREAMS: usize = 4096;
+/// A name taken from the log: a Service, a user agent, a message.
+pub const NAME_BYTES: usize = 512;
+/// Distinct warning messages; the rest share one group.
+pub const WARNING_GROUPS: usize = 2000;
+/// Links are made up to this length, which chats and trackers still take.
+pub const LINK_CHARS: usize = 32_000;
+/// Links are opened up to this length, the most that Chromium passes on.
+pub const OPENED_LINK_CHARS: usize = 2 << 20;
+/// What a link or a saved run may unpack to.
+pub const PACKED_TEXT_BYTES: u64 = 256 * MIB;
+pub const RUNS: usize = 5;
+pub const RULES: usize = 500;
+pub const PATTERN_BYTES: usize = 16 << 10;

@@ -1,0 +1,166 @@
+//! What reading leaves behind: a [`Log`] of compact columns, with positions in place of text.
+
+mod event;
+mod names;
+mod record;
+mod request;
+
+pub use event::{EtcdEvent, Event, Fact, Policy, Trouble};
+pub use names::{Interner, Name, Names};
+pub use record::{Level, Record, RecordId};
+pub use request::{Request, SLOW, Verb};
+
+use crate::time::{MONTHS, Span, Time};
+use serde::{Deserialize, Serialize};
+
+/// Everything read from the files of one run. Times are resolved to UTC.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    pub title: String,
+    pub streams: Vec<Stream>,
+    pub servers: Vec<String>,
+    /// Every record in the order read, so a [`RecordId`] never changes. Bulk columns travel outside serde.
+    #[serde(skip)]
+    pub records: Vec<Record>,
+    /// The records that belong to the run, in order of time.
+    #[serde(skip)]
+    pub order: Vec<RecordId>,
+    /// In order of start.
+    #[serde(skip)]
+    pub requests: Vec<Request>,
+    /// Pairs of a request's own record and one more record about it, sorted.
+    #[serde(skip)]
+    pub evidence: Vec<[RecordId; 2]>,
+    /// In order of time.
+    pub events: Vec<Event>,
+    pub messages: Vec<Message>,
+    pub names: Names,
+    /// The first and last apiserver record.
+    pub start: Time,
+    pub end: Time,
+    /// How far the apiserver's printed clock runs ahead of UTC.
+    pub utc_offset: Span,
+    pub summary: Summary,
+}
+
+/// What reading found. A link carries it, because the link's text no longer shows what was skipped.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Summary {
+    /// Apiserver records: info, warning, error, fatal.
+    pub levels: [usize; 4],
+    pub year_known: bool,
+    pub excerpt: bool,
+    pub notes: Vec<Note>,
+}
+
+impl Summary {
+    pub fn records(&self) -> usize {
+        self.levels.iter().fold(0, |sum, count| sum.saturating_add(*count))
+    }
+}
+
+/// One thing that was recognised, assumed or skipped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub kind: NoteKind,
+    pub text: String,
+    pub count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoteKind {
+    Recognised,
+    Assumed,
+    Skipped,
+}
+
+/// The output of one process, or one stretch of it, within one file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stream {
+    /// The index of its text in the run's sources.
+    pub source: usize,
+    pub role: Role,
+    /// For an apiserver, its index in [`Log::servers`].
+    pub server: usize,
+    pub utc_offset: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Role {
+    Apiserver,
+    Etcd,
+    Audit,
+    Other,
+}
+
+/// A warning or error message with its varying parts blanked, which [`Record::message`] points to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    /// The wording of its first occurrence.
+    pub text: Name,
+    /// Why it is harmless, if it is known to be.
+    pub harmless: Option<String>,
+}
+
+impl Log {
+    pub fn record(&self, id: RecordId) -> &Record {
+        &self.records[id as usize]
+    }
+
+    pub fn stream_of(&self, id: RecordId) -> &Stream {
+        &self.streams[usize::from(self.record(id).stream)]
+    }
+
+    /// The server that printed a record; `None` for etcd and audit records.
+    pub fn server_of(&self, id: RecordId) -> Option<usize> {
+        Some(self.stream_of(id)).filter(|stream| stream.role == Role::Apiserver).map(|stream| stream.server)
+    }
+
+    pub fn span(&self) -> Span {
+        self.end - self.start
+    }
+
+    /// Seconds since the first apiserver record: the unit of charts and reports.
+    pub fn elapsed(&self, time: Time) -> f64 {
+        (time - self.start).as_secs()
+    }
+
+    /// A moment as the sentences give it: `+10:11`.
+    pub fn moment(&self, time: Time) -> String {
+        let since = time - self.start;
+        format!("{}{}", if since.0 < 0 { "" } else { "+" }, since.stopwatch(0))
+    }
+
+    /// The date and time of the first record, as printed.
+    pub fn date(&self) -> String {
+        let civil = self.start.civil(self.utc_offset);
+        let year = if self.summary.year_known { format!(" {}", civil.year()) } else { String::new() };
+        let month = MONTHS[civil.month() as usize - 1];
+        format!("{} {month}{year}, {}", civil.day(), self.start.clock(self.utc_offset, 0))
+    }
+
+    /// All records about a request, its own first.
+    pub fn evidence_of(&self, request: &Request) -> impl Iterator<Item = RecordId> {
+        let own = request.record;
+        let from = self.evidence.partition_point(|pair| pair[0] < own);
+        std::iter::once(own)
+            .chain(self.evidence[from..].iter().take_while(move |pair| pair[0] == own).map(|pair| pair[1]))
+    }
+
+    /// The events from `from` to `to`, both included.
+    pub fn events_within(&self, from: Time, to: Time) -> &[Event] {
+        let later = &self.events[self.events.partition_point(|event| event.time < from)..];
+        &later[..later.partition_point(|event| event.time <= to)]
+    }
+
+    /// The program in a request's user agent: `kubelet` of `kubelet/v1.28.13 (linux/amd64)`.
+    pub fn client(&self, request: &Request) -> &str {
+        client_of(&self.names[request.agent])
+    }
+}
+
+pub fn client_of(user_agent: &str) -> &str {
+    Some(user_agent.split(['/', ' ']).next().unwrap_or_default()).filter(|name| !name.is_empty()).unwrap_or("unknown")
+}

@@ -1,0 +1,131 @@
+//! A served request, from a trace, a `-v=3` line or an audit event.
+
+use super::{Name, RecordId};
+use crate::time::{Span, Time};
+use bytemuck::{Pod, Zeroable};
+
+/// The apiserver traces a request from this duration on.
+pub const SLOW: Span = Span::millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verb {
+    Get,
+    List,
+    Post,
+    Put,
+    Patch,
+    Apply,
+    Delete,
+    Other,
+}
+
+impl Verb {
+    pub const ALL: [Verb; 8] =
+        [Verb::Get, Verb::List, Verb::Post, Verb::Put, Verb::Patch, Verb::Apply, Verb::Delete, Verb::Other];
+
+    /// Reads an HTTP method, a metrics verb, an audit verb or a handler's name.
+    pub fn of(word: &str) -> Verb {
+        match word {
+            "GET" | "get" | "Get" => Verb::Get,
+            "LIST" | "list" | "List" => Verb::List,
+            "POST" | "create" | "Create" => Verb::Post,
+            "PUT" | "update" | "Update" => Verb::Put,
+            "PATCH" | "patch" | "Patch" => Verb::Patch,
+            "APPLY" => Verb::Apply,
+            "DELETE" | "DELETECOLLECTION" | "delete" | "deletecollection" | "Delete" => Verb::Delete,
+            _ => Verb::Other,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        ["GET", "LIST", "POST", "PUT", "PATCH", "APPLY", "DELETE", "OTHER"][self as usize]
+    }
+
+    /// Reads skip admission, so no admission webhook can delay them.
+    pub fn is_read(self) -> bool {
+        matches!(self, Verb::Get | Verb::List)
+    }
+}
+
+/// Kept to 56 bytes: a `-v=3` log holds millions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Request {
+    pub start: Time,
+    pub duration: Span,
+    /// Its trace if it has one, else the record that timed it.
+    pub record: RecordId,
+    pub resource: Name,
+    pub agent: Name,
+    /// The webhook that it waited for longest.
+    pub webhook: Name,
+    /// The error of a failed write, or else the name of a leader-election lease.
+    pub detail: Name,
+    pub trace_id: u32,
+    /// Microseconds in etcd, in webhooks, and writing the response. Together never more than `duration`.
+    explained: [u32; 3],
+    /// The HTTP status; 0 where unknown.
+    pub status: u16,
+    verb: u8,
+    flags: u8,
+}
+
+impl Request {
+    pub const TRACED: u8 = 1;
+    /// A step of its trace says that a write failed.
+    pub const FAILED: u8 = 2;
+    /// It reads or renews a leader-election lease.
+    pub const ELECTION: u8 = 4;
+    pub const AUDITED: u8 = 8;
+
+    pub fn is(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub fn mark(&mut self, flag: u8) {
+        self.flags |= flag;
+    }
+
+    pub fn verb(&self) -> Verb {
+        Verb::ALL[usize::from(self.verb & 7)]
+    }
+
+    pub fn set_verb(&mut self, verb: Verb) {
+        self.verb = verb as u8;
+    }
+
+    pub fn end(&self) -> Time {
+        self.start + self.duration
+    }
+
+    pub fn etcd(&self) -> Span {
+        Span::micros(self.explained[0].into())
+    }
+
+    pub fn webhooks(&self) -> Span {
+        Span::micros(self.explained[1].into())
+    }
+
+    pub fn writing(&self) -> Span {
+        Span::micros(self.explained[2].into())
+    }
+
+    pub fn unexplained(&self) -> Span {
+        self.duration - self.etcd() - self.webhooks() - self.writing()
+    }
+
+    /// Where the parts exceed the total, webhooks keep theirs: time in a webhook is never blamed on etcd.
+    pub fn explain(&mut self, etcd: Span, webhooks: Span, writing: Span) {
+        let mut left = self.duration.0.max(0) / 1000;
+        for (slot, part) in [(1, webhooks), (0, etcd), (2, writing)] {
+            let micros = (part.0 / 1000).clamp(0, left).min(u32::MAX.into());
+            self.explained[slot] = micros as u32;
+            left -= micros;
+        }
+    }
+
+    /// Whether webhooks took at least half of it.
+    pub fn waited_for_webhook(&self) -> bool {
+        self.explained[1] > 0 && self.webhooks() + self.webhooks() >= self.duration
+    }
+}

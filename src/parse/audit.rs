@@ -1,0 +1,91 @@
+//! Audit events.
+
+use super::{Meaning, Served, Uncharted};
+use crate::model::{Interner, Request};
+use crate::read::{scan, stamp};
+use crate::time::Span;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+const LATENCY: &str = "apiserver.latency.k8s.io/";
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AuditEvent<'a> {
+    #[serde(rename = "auditID", borrow)]
+    audit_id: Cow<'a, str>,
+    stage: &'a str,
+    #[serde(rename = "requestURI", borrow)]
+    request_uri: Cow<'a, str>,
+    verb: &'a str,
+    #[serde(default, borrow)]
+    user: User<'a>,
+    #[serde(default, borrow)]
+    user_agent: Cow<'a, str>,
+    #[serde(default)]
+    response_status: Status,
+    request_received_timestamp: &'a str,
+    stage_timestamp: &'a str,
+    #[serde(default, borrow)]
+    annotations: BTreeMap<&'a str, &'a serde_json::value::RawValue>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+struct User<'a> {
+    #[serde(default, borrow)]
+    username: Cow<'a, str>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+struct Status {
+    #[serde(default)]
+    code: u16,
+}
+
+impl<'a> AuditEvent<'a> {
+    pub fn parse(text: &'a str) -> Option<AuditEvent<'a>> {
+        serde_json::from_str(text).ok()
+    }
+
+    /// One of the durations with which events of over 500 ms are annotated; zero if absent.
+    pub fn latency(&self, key: &str) -> Span {
+        let mut annotations = self.annotations.iter();
+        let found = annotations.find(|(name, _)| name.strip_prefix(LATENCY) == Some(key));
+        found.and_then(|(_, value)| scan::go_duration(value.get().trim_matches('"'))).unwrap_or_default()
+    }
+
+    /// The event without request and response bodies, groups or policy annotations, which can hold secrets.
+    pub fn essentials(mut self) -> String {
+        self.annotations.retain(|name, _| name.starts_with(LATENCY));
+        serde_json::to_string(&self).unwrap_or_default()
+    }
+
+    fn duration(&self) -> Option<Span> {
+        let duration =
+            stamp::rfc3339(self.stage_timestamp)?.time - stamp::rfc3339(self.request_received_timestamp)?.time;
+        (duration >= Span::ZERO && duration < Span::DAY.times(366.0)).then_some(duration)
+    }
+}
+
+pub fn meaning(text: &str, names: &mut Interner) -> Meaning {
+    let Some((duration, event)) = AuditEvent::parse(text).and_then(|event| Some((event.duration()?, event))) else {
+        return Meaning::Uncharted(Uncharted::Damaged);
+    };
+    if !matches!(event.stage, "ResponseComplete" | "Panic") {
+        return Meaning::Nothing;
+    }
+    let (url, user_agent, audit_id) = (&event.request_uri, &event.user_agent, &event.audit_id);
+    let Some(mut timed) = Served { verb: event.verb, url, user_agent, audit_id, duration }.timed(names) else {
+        return Meaning::Uncharted(Uncharted::Stream);
+    };
+    let sum = |keys: &[&str]| keys.iter().map(|key| event.latency(key)).sum();
+    timed.request.status = event.response_status.code;
+    timed.request.mark(Request::AUDITED);
+    timed.request.explain(
+        event.latency("etcd"),
+        sum(&["mutating-webhook", "validating-webhook"]),
+        sum(&["transform-response-object", "serialize-response-object", "response-write"]),
+    );
+    Meaning::Request(timed)
+}

@@ -1,0 +1,30 @@
+//! The lines of etcd's own log that bear on a slow apiserver.
+
+use crate::model::{EtcdEvent, Fact};
+use crate::read::{Entry, scan};
+
+/// By a phrase of the message, in the JSON and the older plain wording; then what precedes and follows its duration.
+const EVENTS: &[(&str, EtcdEvent, &str, char)] = &[
+    ("\"apply request took too long\"", EtcdEvent::SlowApply, " took=\"", '"'),
+    (") to execute", EtcdEvent::SlowApply, " took too long (", ')'),
+    ("\"slow fdatasync\"", EtcdEvent::SlowSync, " took=\"", '"'),
+    ("sync duration of ", EtcdEvent::SlowSync, "sync duration of ", ','),
+    (" elected leader ", EtcdEvent::Election, "", ' '),
+    (" changed leader from ", EtcdEvent::Election, "", ' '),
+    (" lost leader ", EtcdEvent::Election, "", ' '),
+    ("\"starting an etcd server\"", EtcdEvent::Start, "", ' '),
+    ("etcd Version: ", EtcdEvent::Start, "", ' '),
+];
+
+const PACKAGES: [&str; 9] = ["etcdserver", "etcdmain", "embed", "mvcc", "raft", "wal", "traceutil", "v3rpc", "txn"];
+
+pub fn fact(message: &str) -> Option<Fact> {
+    let (_, event, before, after) = EVENTS.iter().find(|row| message.contains(row.0))?;
+    let took = scan::between(message, before, *after).filter(|_| !before.is_empty()).and_then(scan::go_duration);
+    Some(Fact::Etcd { event: *event, took: took.unwrap_or_default().abs() })
+}
+
+/// Many programs print etcd's JSON syntax, so only its own packages prove that a log is etcd's.
+pub fn is_etcd(entry: &Entry) -> bool {
+    PACKAGES.contains(&entry.caller.split('/').next().unwrap_or_default())
+}

@@ -1,0 +1,60 @@
+//! The shapes that start a line of klog text: a record's header, and a further line of a trace.
+
+use super::{scan, stamp::Stamp};
+use crate::model::Level;
+use std::ops::Range;
+
+/// `I0314 09:15:02.400210       1 file.go:81] `
+pub struct Header {
+    pub level: Level,
+    pub stamp: Stamp,
+    /// The source file, without its line.
+    pub caller: Range<usize>,
+    pub length: usize,
+}
+
+/// No header is longer, so a search needs no more than this past a candidate.
+pub const LONGEST_HEADER: usize = 192;
+
+pub fn header(bytes: &[u8]) -> Option<Header> {
+    let bytes = &bytes[..bytes.len().min(LONGEST_HEADER)];
+    let [level, m0, m1, d0, d1, b' ', rest @ ..] = bytes else { return None };
+    let level = match level {
+        b'I' => Level::Info,
+        b'W' => Level::Warning,
+        b'E' => Level::Error,
+        b'F' => Level::Fatal,
+        _ => return None,
+    };
+    let (month, day) = (scan::digits(&[*m0, *m1])? as i8, scan::digits(&[*d0, *d1])? as i8);
+    let (time, used) = scan::time_of_day(rest)?;
+    let past_blanks = |at: usize| {
+        let blanks = bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        (blanks > 0).then_some(at + blanks)
+    };
+    let pid = past_blanks(6 + used)?;
+    let file = past_blanks(pid + scan::count_digits(&bytes[pid..]))?;
+    let colon = file + bytes[file..].iter().position(|byte| matches!(byte, b':' | b' ' | b'\n'))?;
+    let close = colon + 1 + scan::count_digits(&bytes[colon + 1..]);
+    (bytes[colon] == b':' && bytes.get(close) == Some(&b']')).then(|| Header {
+        level,
+        stamp: Stamp::Printed { year: None, month, day, time },
+        caller: file..colon,
+        length: close + 1,
+    })
+}
+
+/// Where the first header in `bytes` starts. It needs no word boundary: joined files give `ENDI0314 …`.
+pub fn find_header(bytes: &[u8]) -> Option<usize> {
+    const FIRST_COLON: usize = "I0314 09".len();
+    memchr::memchr_iter(b':', bytes)
+        .filter_map(|colon| colon.checked_sub(FIRST_COLON))
+        .find(|start| header(&bytes[*start..]).is_some())
+}
+
+/// The length of a leading `Trace[123]:`.
+pub fn trace_tag(text: &str) -> Option<usize> {
+    let rest = text.as_bytes().strip_prefix(b"Trace[")?;
+    let digits = scan::count_digits(rest);
+    (digits > 0 && rest[digits..].starts_with(b"]:")).then_some("Trace[]:".len() + digits)
+}

@@ -1,0 +1,23 @@
+//! The headings with which bundles separate the logs of several containers.
+
+pub struct Heading {
+    /// Whose output follows; empty after a closing heading.
+    pub label: String,
+    pub form: &'static str,
+}
+
+pub fn heading(line: &str) -> Option<Heading> {
+    let line = line.trim_start_matches(['*', ' ']).trim_end();
+    // A container that ends without a newline leaves the closing heading on its last line.
+    if line.ends_with(" ====") {
+        let form = "kubectl cluster-info dump";
+        if let Some((_, rest)) = line.split_once("==== START logs for container ") {
+            let (container, pod) = rest.strip_suffix(" ====")?.split_once(" of pod ")?;
+            return Some(Heading { label: format!("{} {container}", pod.rsplit('/').next()?), form });
+        }
+        return line.contains("==== END logs for container ").then(|| Heading { label: String::new(), form });
+    }
+    let name = line.strip_prefix("==> ")?.strip_suffix(" <==")?;
+    // The container id is left out, so that the containers of a restarted pod are one server.
+    Some(Heading { label: name.split(" [").next()?.replace(' ', "-"), form: "sections, as from minikube logs" })
+}

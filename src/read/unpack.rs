@@ -1,0 +1,225 @@
+//! Turns a file into UTF-8 texts: gunzips it, searches archives for logs, and decodes UTF-16.
+
+use crate::limits;
+use crate::refusal::Refusal;
+use std::cell::Cell;
+use std::io::{self, Read};
+
+/// Enough to see the signature of a tar file.
+pub const HEAD_BYTES: usize = 512;
+const CHUNK_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Packing {
+    /// UTF-8 as it stands, so the file itself can be sliced.
+    Plain,
+    /// Text behind a byte order mark.
+    Marked,
+    Gzip,
+    Zip,
+    Tar,
+    Unsupported(&'static str),
+}
+
+impl Packing {
+    pub fn of(head: &[u8]) -> Packing {
+        match head {
+            [0x1f, 0x8b, ..] => Packing::Gzip,
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Packing::Zip,
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => Packing::Unsupported("xz"),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Packing::Unsupported("zstd"),
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Packing::Unsupported("bzip2"),
+            [b'7', b'z', 0xbc, 0xaf, ..] => Packing::Unsupported("7z"),
+            _ if head.get(257..262) == Some(b"ustar") => Packing::Tar,
+            _ if encoding_rs::Encoding::for_bom(head).is_some() => Packing::Marked,
+            _ => Packing::Plain,
+        }
+    }
+}
+
+/// Receives the texts of a file, one after the other.
+pub trait Texts {
+    fn begin(&mut self, path: &str);
+    fn text(&mut self, chunk: &[u8]) -> Result<(), Refusal>;
+    fn recognised(&mut self, form: &'static str);
+    /// An archive entry was not read, because its name does not suggest a log of the control plane.
+    fn passed_over(&mut self);
+    /// Reading stopped early; what came before stays.
+    fn broken(&mut self, refusal: Refusal);
+}
+
+/// Whether a file in a folder or archive may hold apiserver, etcd or audit records, or is an archive itself.
+pub fn is_wanted(path: &str) -> bool {
+    const NAMES: [&str; 9] =
+        ["apiserver", "etcd", "audit", "k3s", "k0s", "kubelite", "minikube", "cluster-info", "cluster-dump"];
+    const ARCHIVES: [&str; 4] = [".zip", ".tar", ".tar.gz", ".tgz"];
+    const NOT_LOGS: [&str; 9] = [".yaml", ".yml", ".crt", ".key", ".pem", ".db", ".wal", ".snap", ".md"];
+    let path = path.to_ascii_lowercase();
+    let nearby: Vec<&str> = path.rsplit(['/', '\\']).take(3).collect();
+    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
+    let is_named = nearby.iter().any(|part| NAMES.iter().any(|name| part.contains(name)));
+    !nearby[0].starts_with("._") && (ends_with_any(&ARCHIVES) || (is_named && !ends_with_any(&NOT_LOGS)))
+}
+
+/// Which of a folder's or an archive's files to read: the wanted ones, or all if no name gives a hint.
+pub fn choose<T>(files: Vec<T>, path: impl Fn(&T) -> &str) -> (Vec<T>, usize) {
+    let total = files.len();
+    let by_name = files.iter().any(|file| is_wanted(path(file)));
+    let chosen: Vec<T> = files.into_iter().filter(|file| !by_name || is_wanted(path(file))).collect();
+    let passed_over = total - chosen.len();
+    (chosen, passed_over)
+}
+
+pub fn unpack(name: &str, file: &mut dyn Read, texts: &mut dyn Texts) -> Result<(), Refusal> {
+    let (packed, unpacked) = (Cell::new(0), Cell::new(0));
+    let mut unpacker = Unpacker { name, texts, packed: &packed, unpacked: &unpacked, entries: 0 };
+    let result = unpacker.file(name, &mut Counted { inner: file, total: &packed, limit: &|| u64::MAX }, 0);
+    match unpacked.get() {
+        total if total > limits::TEXT_BYTES => Err(Refusal::TooLarge { name: name.into() }),
+        total if total > unpack_limit(packed.get()) => Err(Refusal::UnpacksTooFar { name: name.into() }),
+        _ => result,
+    }
+}
+
+fn unpack_limit(packed: u64) -> u64 {
+    packed.saturating_mul(limits::UNPACK_RATIO).clamp(limits::SMALL_UNPACKED_BYTES, limits::TEXT_BYTES)
+}
+
+/// Adds what it reads to a total, and fails once that is past a limit.
+struct Counted<'a> {
+    inner: &'a mut dyn Read,
+    total: &'a Cell<u64>,
+    limit: &'a dyn Fn() -> u64,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.total.get() > (self.limit)() {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let length = self.inner.read(buffer)?;
+        self.total.set(self.total.get() + length as u64);
+        Ok(length)
+    }
+}
+
+struct Unpacker<'a> {
+    name: &'a str,
+    texts: &'a mut dyn Texts,
+    packed: &'a Cell<u64>,
+    unpacked: &'a Cell<u64>,
+    entries: usize,
+}
+
+impl Unpacker<'_> {
+    fn file(&mut self, path: &str, file: &mut dyn Read, depth: usize) -> Result<(), Refusal> {
+        if depth > limits::ARCHIVE_DEPTH {
+            return Err(Refusal::NestedTooDeep { name: self.name.into() });
+        }
+        let mut head = Vec::new();
+        let result = file.take(HEAD_BYTES as u64).read_to_end(&mut head).and_then(|_| {
+            let mut whole = head.as_slice().chain(file);
+            match Packing::of(&head) {
+                Packing::Plain | Packing::Marked => self.text(path, &mut whole),
+                Packing::Gzip => {
+                    self.texts.recognised("gzip");
+                    Ok(self.inflated(path, &mut flate2::read::MultiGzDecoder::new(whole), depth))
+                }
+                Packing::Tar => self.tar(&mut whole, depth),
+                Packing::Zip => self.zip(&mut whole, depth),
+                Packing::Unsupported(tool) => {
+                    self.texts.broken(Refusal::Compressed { name: path.into(), tool });
+                    Ok(Ok(()))
+                }
+            }
+        });
+        result.unwrap_or_else(|error| {
+            self.texts.broken(Refusal::Unreadable { name: path.into(), cause: error.to_string() });
+            Ok(())
+        })
+    }
+
+    fn inflated(&mut self, path: &str, inner: &mut dyn Read, depth: usize) -> Result<(), Refusal> {
+        let (packed, total) = (self.packed, self.unpacked);
+        self.file(path, &mut Counted { inner, total, limit: &|| unpack_limit(packed.get()) }, depth + 1)
+    }
+
+    // These return a failure to read, which keeps what came before, around a refusal, which ends the load.
+
+    fn text(&mut self, path: &str, file: &mut dyn Read) -> io::Result<Result<(), Refusal>> {
+        let mut decoded =
+            encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let mut chunk = vec![0; CHUNK_BYTES];
+        self.texts.begin(path);
+        loop {
+            let length = decoded.read(&mut chunk)?;
+            let result = self.texts.text(&chunk[..length]);
+            if length == 0 || result.is_err() {
+                return Ok(result);
+            }
+        }
+    }
+
+    fn count_entry(&mut self) -> Result<(), Refusal> {
+        self.entries += 1;
+        if self.entries > limits::ARCHIVE_ENTRIES {
+            Err(Refusal::TooManyEntries { name: self.name.into() })
+        } else {
+            Ok(())
+        }
+    }
+
+    fn tar(&mut self, file: &mut dyn Read, depth: usize) -> io::Result<Result<(), Refusal>> {
+        self.texts.recognised("tar archive");
+        let mut found_by_name = false;
+        for entry in tar::Archive::new(file).entries()? {
+            let mut entry = entry?;
+            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let mut result = self.count_entry();
+            found_by_name |= is_wanted(&path);
+            // A tar file has no index to look ahead in, so until a name gives a hint every log is tried.
+            if is_wanted(&path) || (!found_by_name && path.contains(".log")) {
+                result = result.and_then(|()| self.file(&path, &mut entry, depth + 1));
+            } else if entry.header().entry_type().is_file() {
+                self.texts.passed_over();
+            }
+            if result.is_err() {
+                return Ok(result);
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    fn zip(&mut self, file: &mut dyn Read, depth: usize) -> io::Result<Result<(), Refusal>> {
+        self.texts.recognised("zip archive");
+        let mut bytes = Vec::new();
+        if file.take(limits::ZIP_BYTES).read_to_end(&mut bytes)? as u64 == limits::ZIP_BYTES {
+            return Ok(Err(Refusal::ZipTooLarge { name: self.name.into() }));
+        }
+        let archive = rawzip::ZipArchive::from_slice(&bytes).map_err(io::Error::other)?;
+        let mut listed = Vec::new();
+        let mut headers = archive.entries();
+        while let Some(header) = headers.next_entry().map_err(io::Error::other)? {
+            if let Err(refusal) = self.count_entry() {
+                return Ok(Err(refusal));
+            }
+            if !header.is_dir() {
+                let path = String::from_utf8_lossy(header.file_path().as_ref()).into_owned();
+                listed.push((path, header.compression_method(), header.wayfinder()));
+            }
+        }
+        let (chosen, passed_over) = choose(listed, |entry| &entry.0);
+        (0..passed_over).for_each(|_| self.texts.passed_over());
+        for (path, method, place) in chosen {
+            let mut data = archive.get_entry(place).map_err(io::Error::other)?.data();
+            let result = match method {
+                rawzip::CompressionMethod::Store => self.inflated(&path, &mut data, depth),
+                _ => self.inflated(&path, &mut flate2::bufread::DeflateDecoder::new(data), depth),
+            };
+            if result.is_err() {
+                return Ok(result);
+            }
+        }
+        Ok(Ok(()))
+    }
+}

@@ -1,0 +1,12 @@
+//! `{"log":"…\n","stream":"stderr","time":"…"}`, as Docker's json-file driver stores a container's output.
+
+use super::Layer;
+use crate::read::json::Object;
+
+pub fn peel(line: &str) -> Option<Layer<'_>> {
+    let object = Object::parse(Some(line).filter(|line| line.starts_with('{') && line.contains("\"log\""))?)?;
+    let inner = object.string("log")?;
+    // Log shippers add fields and drop the newline, so there its absence means nothing.
+    let partial = !inner.ends_with('\n') && (object.raw("stream").is_some() && object.0.len() <= 4);
+    Some(Layer { partial, inner, time: object.string("time"), ..Layer::default() })
+}

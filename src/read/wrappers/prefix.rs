@@ -1,0 +1,74 @@
+//! Any steady prefix: timestamps, pod names, journal and syslog heads, CI consoles, line numbers, indentation.
+//!
+//! The prefix is whatever stands before the first thing that a record or another wrapper starts with. Its words, less
+//! the ones that vary from line to line, name the source.
+
+use super::{Layer, cri};
+use crate::read::{entry, klog};
+use crate::time::MONTHS;
+
+const LONGEST_PREFIX: usize = 400;
+const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+const VARYING_WORDS: [&str; 12] =
+    ["stdout", "stderr", "UTC", "AM", "PM", "debug", "info", "notice", "warn", "warning", "err", "error"];
+
+pub fn peel(line: &str) -> Option<Layer<'_>> {
+    if line.starts_with(['{', '"']) {
+        return None;
+    }
+    let bytes = line.as_bytes();
+    let start = (1..bytes.len().min(LONGEST_PREFIX)).find(|&at| {
+        matches!(bytes[at - 1], b' ' | b'\t' | b':' | b'|' | b']' | b'>' | b'-' | b'`' | b'+' | 0)
+            && bytes[at].is_ascii()
+            && starts_payload(&line[at..])
+    })?;
+    Some(layer(line, start))
+}
+
+/// For a line with no known start, such as one inside a multi-line value: takes off as many words as `prefix` has.
+pub fn peel_like<'a>(line: &'a str, prefix_words: usize) -> Option<Layer<'a>> {
+    let last = line.split_ascii_whitespace().nth(prefix_words.checked_sub(1)?)?;
+    let end = last.as_ptr() as usize - line.as_ptr() as usize + last.len();
+    Some(layer(line, (end + 1).min(line.len())))
+}
+
+fn starts_payload(text: &str) -> bool {
+    match text.as_bytes()[0] {
+        b'T' => klog::trace_tag(text).is_some(),
+        b't' => text.starts_with("time=\""),
+        b'{' => ["level", "ts", "kind", "log"].iter().any(|key| text.get(1..).is_some_and(|rest| is_key(rest, key))),
+        b'0'..=b'9' => cri::peel(text).is_some() || entry::starts_record(text),
+        b'I' | b'W' | b'E' | b'F' | b'r' => entry::starts_record(text),
+        _ => false,
+    }
+}
+
+fn is_key(text: &str, key: &str) -> bool {
+    text.strip_prefix('"').and_then(|rest| rest.strip_prefix(key)).is_some_and(|rest| rest.starts_with("\":"))
+}
+
+fn layer(line: &str, start: usize) -> Layer<'_> {
+    let (prefix, inner) = line.split_at(start);
+    let mut source = String::new();
+    let mut time = None;
+    for word in prefix.split_ascii_whitespace() {
+        let bare = word.trim_matches(['[', ']']);
+        if matches!(bare.as_bytes(), [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..]) {
+            time = Some(bare.into());
+            continue;
+        }
+        for part in word.split([':', '|', '[', ']']).filter(|part| names_source(part)) {
+            source.push_str(if source.is_empty() { "" } else { " " });
+            source.push_str(part.trim_end_matches(['-', '>']));
+        }
+    }
+    Layer { inner: inner.into(), source: source.into(), time, partial: false }
+}
+
+fn names_source(word: &str) -> bool {
+    let letters = word.bytes().filter(u8::is_ascii_alphabetic).count();
+    let is_address = word.parse::<std::net::Ipv4Addr>().is_ok();
+    let is_count = word.starts_with(|c: char| c.is_ascii_digit() || c == '+') && letters <= 2;
+    let varies = |known: &&str| known.eq_ignore_ascii_case(word);
+    is_address || (letters > 0 && !is_count && !MONTHS.iter().chain(&WEEKDAYS).chain(&VARYING_WORDS).any(varies))
+}

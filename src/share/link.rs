@@ -1,0 +1,154 @@
+//! The address fragments that the page opens, and the saved file that stands in for one that would be too long.
+
+use super::mask::Masker;
+use super::pack::{self, Extent, Setting, Sourced};
+use crate::limits;
+use crate::refusal::Refusal;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+/// A saved run is this line, then what a link has after `#run=`.
+const FILE_SIGNATURE: &str = "kube-bringup run";
+pub const FILE_EXTENSION: &str = "kbrun";
+/// More text than this does not fit a link, however well it compresses.
+const HOPELESS_BYTES: u64 = 4 << 20;
+const PREVIEW_BYTES: usize = 200 << 10;
+
+/// Runs made ready to share.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    /// `<version>.<length>.<data>`
+    payload: String,
+    /// The first run's, masked like the rest.
+    pub title: String,
+    pub excerpt: bool,
+    /// The start of the text that leaves.
+    pub preview: String,
+    pub text_bytes: usize,
+    /// What masking replaced, and with what.
+    pub replaced: Vec<(String, String)>,
+}
+
+impl Shared {
+    /// The whole log if that fits a link, else an excerpt if that does, else as much as a file may hold.
+    pub fn new(runs: &[Sourced], setting: &Setting, mask: bool) -> Result<Shared, Refusal> {
+        let mut masker = mask.then(|| Masker::learn(runs)).transpose()?;
+        let mut attempt = |extent| {
+            let plain = pack::plain(runs, setting, extent, masker.as_mut())?;
+            let data = BASE64.encode(pack::compress(&plain));
+            Ok(Shared {
+                payload: format!("{VERSION}.{}.{data}", data.len()),
+                title: runs
+                    .first()
+                    .map(|(run, _)| masker.as_mut().map_or(run.log.title.clone(), |masker| masker.text(&run.log.title)))
+                    .unwrap_or_default(),
+                excerpt: extent == Extent::Excerpt || runs.iter().any(|(run, _)| run.log.summary.excerpt),
+                preview: crate::words::cut(&plain, PREVIEW_BYTES).into(),
+                text_bytes: plain.len(),
+                replaced: masker.as_ref().map(Masker::replaced).unwrap_or_default(),
+            })
+        };
+        let extents = [Extent::Whole, Extent::Excerpt].map(|extent| (extent, extent.bytes(runs)));
+        for (extent, _) in extents.iter().filter(|(_, bytes)| *bytes <= HOPELESS_BYTES) {
+            let shared: Shared = attempt(*extent)?;
+            if shared.fits_link() {
+                return Ok(shared);
+            }
+        }
+        attempt(
+            extents
+                .iter()
+                .find(|(_, bytes)| *bytes < limits::PACKED_TEXT_BYTES / 10 * 9)
+                .ok_or(Refusal::RunTooLarge)?
+                .0,
+        )
+    }
+
+    fn fits_link(&self) -> bool {
+        self.payload.len() <= limits::LINK_CHARS
+    }
+
+    /// `None` if it is too long for a link.
+    pub fn address(&self, base: &str) -> Option<String> {
+        // Chats drop a final `-` or `_` from a link, so a letter follows the data.
+        self.fits_link().then(|| format!("{}#run={}z", base.split('#').next().unwrap_or_default(), self.payload))
+    }
+
+    pub fn file(&self) -> String {
+        format!("{FILE_SIGNATURE}\n{}\n", self.payload)
+    }
+}
+
+pub fn is_saved_run(head: &[u8]) -> bool {
+    encoding_rs::UTF_8.decode(head).0.starts_with(FILE_SIGNATURE)
+}
+
+/// The packed runs in a saved file.
+pub fn from_file(bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
+    decode(encoding_rs::UTF_8.decode(bytes).0.trim_start_matches(FILE_SIGNATURE))
+}
+
+fn decode(payload: &str) -> Result<Vec<u8>, Refusal> {
+    // Mail programs fold long lines, and browsers then escape the breaks.
+    let payload = ["%20", "%0A", "%0D"]
+        .iter()
+        .fold(payload.replace(char::is_whitespace, ""), |text, escape| text.replace(escape, ""));
+    let mut parts = payload.splitn(3, '.');
+    let mut number = || parts.next().and_then(|digits| digits.parse::<usize>().ok());
+    let (version, want) = (number().ok_or(Refusal::LinkDamaged)?, number());
+    if version > VERSION as usize {
+        return Err(Refusal::LinkNewer { version: version.try_into().unwrap_or(u32::MAX) });
+    }
+    let (want, data) = (want.ok_or(Refusal::LinkDamaged)?, parts.next().unwrap_or_default());
+    let data = data.as_bytes().get(..want).ok_or(Refusal::LinkCut { have: data.len(), want })?;
+    BASE64.decode(data).map_err(|_| Refusal::LinkDamaged)
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fragment {
+    Packed(Vec<u8>),
+    Hosted { url: String, setting: Box<Setting> },
+}
+
+impl Fragment {
+    /// `None` for a fragment that is not ours.
+    pub fn parse(fragment: &str) -> Result<Option<Fragment>, Refusal> {
+        let fragment = fragment.trim_start_matches('#');
+        if fragment.len() > limits::OPENED_LINK_CHARS {
+            return Err(Refusal::LinkTooLarge);
+        }
+        if let Some(payload) = fragment.strip_prefix("run=") {
+            return decode(payload).map(|packed| Some(Fragment::Packed(packed)));
+        }
+        let Some(rest) = fragment.strip_prefix("url=") else { return Ok(None) };
+        let (url, view) = rest.rsplit_once("&view=").map_or((rest, None), |(url, view)| (url, Some(view)));
+        let setting =
+            view.map(|view| serde_json::from_slice(&decode(view)?).map_err(|_| Refusal::LinkDamaged)).transpose()?;
+        // An address pasted in as it is keeps its own escapes, which a signature may depend on.
+        let url = if url.contains("://") {
+            url.into()
+        } else {
+            percent_encoding::percent_decode_str(url).decode_utf8_lossy().into()
+        };
+        Ok(Some(Fragment::Hosted { url, setting: setting.unwrap_or_default() }))
+    }
+}
+
+pub fn hosted_address(base: &str, url: &str, setting: &Setting) -> String {
+    let url = percent_encoding::utf8_percent_encode(url, percent_encoding::NON_ALPHANUMERIC);
+    let view = BASE64.encode(serde_json::to_vec(setting).unwrap_or_default());
+    format!("{}#url={url}&view={VERSION}.{}.{view}z", base.split('#').next().unwrap_or_default(), view.len())
+}
+
+/// Whether an address works only on the machine that it is opened on.
+pub fn is_local(address: &str) -> bool {
+    let authority = address.split("://").nth(1).and_then(|rest| rest.split(['/', '#', '?']).next()).unwrap_or_default();
+    let host = authority.split(':').next().unwrap_or_default();
+    address.starts_with("file:")
+        || authority.starts_with("[::1]")
+        || host == "localhost"
+        || host.ends_with(".localhost")
+        || host.parse::<std::net::Ipv4Addr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+}

@@ -1,0 +1,145 @@
+//! A summary to paste into a ticket.
+
+use crate::analysis::Study;
+use crate::analysis::compare::{Change, Comparison, Entry};
+use crate::model::NoteKind;
+use crate::time::Span;
+use crate::view::Stage;
+use crate::words::{self, count};
+
+const MOST_ROWS: usize = 50;
+const SLOWEST_REQUESTS: usize = 5;
+
+/// Log text as plain text: no markup, HTML, link or mention survives.
+fn plain(text: &str) -> String {
+    let mut escaped = String::new();
+    for char in words::one_line(text).replace("://", ":\u{200b}//").replace("www.", "www\u{200b}.").chars() {
+        match char {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '@' => escaped.push_str("@\u{200b}"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => escaped.extend(['\\', char]),
+            other => escaped.push(other),
+        }
+    }
+    escaped
+}
+
+fn table<const N: usize>(title: &str, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut rows = rows.into_iter();
+    let line = |cells: [String; N]| format!("| {} |\n", cells.map(|cell| plain(&cell)).join(" | "));
+    let body: String = rows.by_ref().take(MOST_ROWS).map(line).collect();
+    let more = Some(rows.count()).filter(|more| *more > 0).map(|more| format!("\nAnd {}.\n", count(more, "more row")));
+    match body.is_empty() {
+        true => body,
+        false => format!(
+            "\n## {}\n\n| {} |\n|{}\n{body}{}",
+            plain(title),
+            header.join(" | "),
+            " --- |".repeat(N),
+            more.unwrap_or_default()
+        ),
+    }
+}
+
+pub fn summary(stage: &Stage) -> String {
+    let mut text = format!("# {}\n\n", plain(&stage.title()));
+    for run in stage.shown() {
+        let (study, log) = (&stage.studies[run], stage.log(run));
+        let mut facts: Vec<String> = stage.comparison.iter().map(|comparison| comparison.name(run)).collect();
+        facts.extend(study.run.versions().into_iter().map(str::to_owned));
+        facts.extend([
+            log.date(),
+            log.span().to_string(),
+            count(log.summary.records(), "record"),
+            count(log.requests.len(), "timed request"),
+        ]);
+        text += &format!("{}\n\n", plain(&facts.join(" · ")));
+    }
+    text += "## Findings\n\n";
+    for (rank, finding) in stage.findings().iter().enumerate() {
+        text += &format!("{}. {} _{}_\n", rank + 1, plain(&finding.text), plain(&finding.next));
+    }
+    text + &stage.comparison.as_ref().map_or_else(|| run(&stage.studies[stage.main]), differences)
+}
+
+fn run(study: &Study) -> String {
+    let (run, log) = (&study.run, study.log());
+    let share = |part: Span| words::percent(part.share_of(log.span()));
+    let phases = run.boots.iter().flat_map(|boot| &boot.phases).map(|phase| {
+        let figure = format!("{}{}", if phase.is_inferred() { "~" } else { "" }, phase.length());
+        [phase.name.clone(), (phase.start - log.start).stopwatch(3), figure, share(phase.length())]
+    });
+    let components = study.components.iter().map(|component| {
+        [component.label.clone(), log.moment(component.start()), component.figure(), share(component.charged)]
+    });
+    let stalls = run.stalls.iter().map(|stall| {
+        [
+            log.moment(stall.start),
+            stall.length().to_string(),
+            words::number(stall.requests.len()),
+            stall.cause.label(log),
+            words::list(&stall.clients(log), 3),
+        ]
+    });
+    let outages = run.outages.iter().map(|outage| {
+        let (failures, length) = (words::number(outage.failures.len()), (outage.end - outage.start).to_string());
+        [log.names[outage.webhook].into(), outage.policy.label().into(), failures, log.moment(outage.start), length]
+    });
+    let mut slowest: Vec<_> = log.requests.iter().collect();
+    slowest.sort_by_key(|request| std::cmp::Reverse(request.duration));
+    let requests = slowest.into_iter().take(SLOWEST_REQUESTS).map(|request| {
+        let what = format!("{} {}", request.verb().label(), &log.names[request.resource]);
+        [
+            log.moment(request.start),
+            request.duration.to_string(),
+            what,
+            log.client(request).into(),
+            request.etcd().to_string(),
+        ]
+    });
+    let notes = log.summary.notes.iter().filter(|note| note.kind != NoteKind::Recognised);
+    [
+        table("Control plane", ["Phase", "Start", "Duration", "Share"], phases),
+        table("Components", ["Component", "Start", "Duration", "Share"], components),
+        table("Stalls", ["Start", "Length", "Requests", "Cause", "Clients"], stalls),
+        table("Webhook outages", ["Webhook", "Policy", "Failures", "Start", "At least"], outages),
+        table("Slowest requests", ["Start", "Duration", "Request", "Client", "In etcd"], requests),
+        table("Assumed and skipped", ["Note"], notes.map(|note| [note.text.clone()])),
+    ]
+    .concat()
+}
+
+fn differences(comparison: &Comparison) -> String {
+    let of_run = |run| {
+        let figure = |entry: Option<&Entry>| entry.map_or("–".into(), |entry| entry.figure.clone());
+        let (small, changed): (Vec<_>, Vec<_>) = comparison
+            .differences(run)
+            .into_iter()
+            .partition(|difference| difference.change == Change::Same && !difference.reordered);
+        let rows = changed.iter().map(|difference| {
+            let (name, change) = (difference.line.label.clone(), difference.change.label().into());
+            [
+                name,
+                figure(difference.baseline),
+                figure(difference.other),
+                difference.delta.signed(),
+                change,
+                difference.caveat(),
+            ]
+        });
+        let sum = |name: String, delta: Span| {
+            [name, String::new(), String::new(), delta.signed(), String::new(), String::new()]
+        };
+        let rest = sum(count(small.len(), "unchanged row"), small.iter().map(|difference| difference.delta).sum());
+        let title = format!("{} against {}", comparison.name(run), comparison.name(comparison.baseline));
+        let total = sum("whole span".into(), comparison.span_delta(run));
+        table(
+            &title,
+            ["Name", "Baseline", "This run", "Difference", "Change", "Note"],
+            [total].into_iter().chain(rows).chain([rest]),
+        )
+    };
+    comparison.others().map(of_run).collect()
+}

@@ -1,0 +1,184 @@
+//! Runs packed as their records' text, which a later release can read with a better parser.
+//!
+//! Format 1 is one zlib stream: a line of JSON ([`Header`]), then the texts that it lists. `docs/sharing.md` has more.
+
+use super::mask::Masker;
+use crate::analysis::Run;
+use crate::analysis::rules::Rule;
+use crate::collect::{Known, Loader};
+use crate::limits;
+use crate::model::{Log, RecordId, Summary};
+use crate::read::source::{self, Sources, Spool};
+use crate::refusal::Refusal;
+use crate::view::View;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Read, Write};
+
+/// A run, and where its text is.
+pub type Sourced<'a> = (&'a Run, &'a dyn Sources);
+
+/// What travels with the runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setting {
+    pub view: View,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    runs: Vec<PackedRun>,
+    #[serde(default)]
+    setting: Setting,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PackedRun {
+    title: String,
+    summary: Summary,
+    texts: Vec<PackedText>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PackedText {
+    bytes: u64,
+    known: Known,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// The records behind every bar, dot and mark, and the first and last of each stream and boot.
+    Excerpt,
+}
+
+impl Extent {
+    /// In the order read.
+    fn records(self, run: &Run) -> Vec<RecordId> {
+        let log = &run.log;
+        let mut records = match self {
+            Extent::Whole => log.order.clone(),
+            Extent::Excerpt => {
+                let mut ends = BTreeMap::new();
+                log.order.iter().for_each(|id| ends.entry(log.record(*id).stream).or_insert([*id; 2])[1] = *id);
+                let boots = run.boots.iter().flat_map(|boot| [boot.first_record, boot.last_record]);
+                let requests =
+                    log.requests.iter().map(|request| request.record).chain(log.evidence.iter().map(|pair| pair[1]));
+                log.events
+                    .iter()
+                    .map(|event| event.record)
+                    .chain(requests)
+                    .chain(boots)
+                    .chain(ends.into_values().flatten())
+                    .collect()
+            }
+        };
+        records.sort_unstable();
+        records.dedup();
+        records
+    }
+
+    /// An upper bound of the text, without reading it.
+    pub fn bytes(self, runs: &[Sourced]) -> u64 {
+        runs.iter()
+            .flat_map(|(run, _)| self.records(run).into_iter().map(|id| u64::from(run.log.record(id).length)))
+            .sum()
+    }
+}
+
+/// The packed runs before compression.
+pub fn plain(
+    runs: &[Sourced],
+    setting: &Setting,
+    extent: Extent,
+    mut masker: Option<&mut Masker>,
+) -> Result<String, Refusal> {
+    let mut header = Header {
+        runs: Vec::new(),
+        setting: masker.as_mut().map_or_else(|| setting.clone(), |masker| masker.setting(setting)),
+    };
+    let mut body = String::new();
+    for (run, sources) in runs {
+        let log = &run.log;
+        let mut streams: BTreeMap<u16, (RecordId, String)> = BTreeMap::new();
+        let mut add = |id: RecordId, bytes: &[u8]| {
+            let text = crate::read::reread(bytes);
+            let (_, stream) = streams.entry(log.record(id).stream).or_insert((id, String::new()));
+            stream.push_str(&masker.as_mut().map(|masker| masker.record(&text)).unwrap_or(text));
+            stream.push('\n');
+        };
+        source::visit_records(log, *sources, &extent.records(run), &mut add)
+            .map_err(|error| unreadable(log, &error))?;
+        let (title, servers, mut summary) = match masker.as_mut() {
+            Some(masker) => masker.labels(log),
+            None => (log.title.clone(), log.servers.clone(), log.summary.clone()),
+        };
+        summary.excerpt |= extent == Extent::Excerpt;
+        let texts = streams.into_values().map(|(first, text)| {
+            let stream = log.stream_of(first);
+            let year = log.record(first).time.civil(stream.utc_offset).year();
+            body.push_str(&text);
+            let known = Known {
+                server: servers[stream.server].clone(),
+                year,
+                utc_offset_s: stream.utc_offset.as_secs() as i64,
+            };
+            PackedText { bytes: text.len() as u64, known }
+        });
+        header.runs.push(PackedRun { title, summary, texts: texts.collect() });
+    }
+    Ok(serde_json::to_string(&header).unwrap_or_default() + "\n" + &body)
+}
+
+pub fn unreadable(log: &Log, error: &std::io::Error) -> Refusal {
+    Refusal::Unreadable { name: log.title.clone(), cause: error.to_string() }
+}
+
+pub fn compress(plain: &str) -> Vec<u8> {
+    // The best compression is many times slower, and only a link needs it.
+    let level = if plain.len() < 4 << 20 { flate2::Compression::best() } else { flate2::Compression::fast() };
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), level);
+    encoder.write_all(plain.as_bytes()).and_then(|()| encoder.finish()).unwrap_or_default()
+}
+
+/// Reads packed runs. The text of each goes to a new spool.
+pub fn open<S: Spool + Default>(packed: &[u8]) -> Result<(Vec<(Log, S)>, Setting), Refusal> {
+    const HEADER_BYTES: u64 = 16 << 20;
+    let mut reader = BufReader::with_capacity(64 << 10, flate2::bufread::ZlibDecoder::new(packed));
+    let mut line = Vec::new();
+    reader.by_ref().take(HEADER_BYTES).read_until(b'\n', &mut line).map_err(|_| Refusal::LinkDamaged)?;
+    let header: Header = serde_json::from_slice(&line).map_err(|_| Refusal::LinkDamaged)?;
+    let promised =
+        header.runs.iter().flat_map(|run| &run.texts).fold(0_u64, |sum, text| sum.saturating_add(text.bytes));
+    if promised > limits::PACKED_TEXT_BYTES {
+        return Err(Refusal::LinkTooLarge);
+    }
+    if !(1..=limits::RUNS).contains(&header.runs.len())
+        || header.runs.iter().any(|run| run.texts.len() > limits::STREAMS)
+    {
+        return Err(Refusal::LinkDamaged);
+    }
+    let runs = header.runs.into_iter().map(|run| open_run(run, &mut reader)).collect::<Option<Vec<_>>>();
+    // Reading to the end is what checks the checksum.
+    let is_whole = reader.fill_buf().is_ok_and(<[u8]>::is_empty);
+    runs.filter(|_| is_whole).map(|runs| (runs, header.setting)).ok_or(Refusal::LinkDamaged)
+}
+
+fn open_run<S: Spool + Default>(run: PackedRun, reader: &mut dyn BufRead) -> Option<(Log, S)> {
+    let (mut loader, mut spool) = (Loader::default(), S::default());
+    for text in run.texts {
+        loader.begin("", Some(text.known));
+        spool.begin();
+        let mut left = text.bytes;
+        while left > 0 {
+            let chunk = reader.fill_buf().ok().filter(|chunk| !chunk.is_empty())?;
+            let length = chunk.len().min(left as usize);
+            spool.append(&chunk[..length]);
+            loader.push(&chunk[..length]).ok()?;
+            reader.consume(length);
+            left -= length as u64;
+        }
+    }
+    Some((Log { summary: run.summary, ..loader.finish(&run.title).ok()? }, spool))
+}

@@ -1,0 +1,98 @@
+use super::*;
+use crate::analysis::compare::{Change, Comparison, Difference};
+use crate::time::Span;
+use crate::view::kinship::{self, Kinship};
+
+fn compare(baseline: &str, other: &str) -> Comparison {
+    Comparison::new(vec![sample(baseline), sample(other)], 0)
+}
+
+fn find<'a>(comparison: &'a Comparison, label: &str) -> Difference<'a> {
+    comparison.differences(1).into_iter().find(|difference| difference.line.label == label).unwrap()
+}
+
+fn says(comparison: &Comparison, phrases: &[&str]) -> bool {
+    comparison.findings.iter().any(|finding| phrases.iter().all(|phrase| finding.text.contains(phrase)))
+}
+
+#[test]
+fn a_slow_bootstrap_and_more_services() {
+    let comparison = compare("openstack-keystone-a", "openstack-full");
+    assert!(says(&comparison, &["bootstrap took 13.3 s in B against 1.8 s in A", "2 stalls"]));
+    for label in ["glance", "cinder", "nova", "manila"] {
+        assert_eq!(find(&comparison, label).change, Change::New);
+    }
+    assert_eq!(find(&comparison, "cert-manager").change, Change::Same);
+    assert!(find(&comparison, "memcached").reordered);
+    insta::assert_snapshot!(export(Export::Markdown, &comparison.studies));
+}
+
+#[test]
+fn a_shorter_run_is_last_seen_before_what_came_next() {
+    for baseline in ["openstack-keystone-a", "openstack-full"] {
+        assert!(says(
+            &compare(baseline, "stops-at-gateway"),
+            &["B was last seen at envoy-gateway", "in A, cert-manager came next"]
+        ));
+    }
+}
+
+#[test]
+fn a_bar_that_ends_at_another_component_is_flagged_and_kept_out_of_the_headline() {
+    let comparison = compare("openstack-keystone-a", "ceph-csi");
+    assert_eq!(find(&comparison, "envoy-gateway").unlike, Some(["cert-manager", "ceph-csi-rbd"]));
+    assert!(says(&comparison, &["envoy-gateway is not like for like"]));
+    assert!(!comparison.findings[0].text.contains("envoy-gateway"));
+}
+
+#[test]
+fn differences_add_up_and_a_run_equals_itself() {
+    let studies = SAMPLES.map(sample).to_vec();
+    for baseline in 0..studies.len() {
+        let comparison = Comparison::new(studies.clone(), baseline);
+        for run in comparison.others() {
+            assert_eq!(
+                comparison.differences(run).iter().map(|difference| difference.delta).sum::<Span>(),
+                comparison.span_delta(run)
+            );
+        }
+        let same = Comparison::new(vec![studies[baseline].clone(); 2], 0);
+        assert!(
+            same.differences(1)
+                .iter()
+                .all(|difference| difference.delta == Span::ZERO && difference.caveat().is_empty())
+        );
+        assert_eq!(same.findings.len(), 1);
+        assert!(says(&same, &["no difference"]));
+    }
+}
+
+#[test]
+fn generated_suffixes_do_not_break_a_pair() {
+    let text = sample_text("openstack-keystone-a");
+    let renamed = study(
+        text.replace("auth-system/keycloak", "auth-7f9c/keycloak-x2k9")
+            .replace("openstack/memcached", "openstack/memcached-5d8b"),
+    );
+    let comparison = Comparison::new(vec![study(text), renamed], 0);
+    assert!(comparison.differences(1).iter().all(|difference| difference.change == Change::Same));
+}
+
+#[test]
+fn runs_align_at_a_component() {
+    let view = View { align: Some("keystone".into()), ..View::default() };
+    let stage = Stage::new(vec![sample("openstack-keystone-a"), sample("openstack-full")], &view);
+    let start = |run: usize| {
+        stage.x(run, stage.studies[run].components.iter().find(|bar| bar.label == "keystone").unwrap().start())
+    };
+    assert_eq!(start(0), start(1));
+}
+
+#[test]
+fn times_settle_whether_dropped_files_belong() {
+    let lines = sample_lines("openstack-full");
+    let (first, second) = (study(lines[..300].join("\n")), study(lines[290..].join("\n")));
+    assert_eq!(kinship::of(&first.run, &second.run), Kinship::SameRun);
+    assert_eq!(kinship::of(&first.run, &sample("ceph-csi").run), Kinship::AnotherRun);
+    assert_eq!(kinship::of(&first.run, &study(lines[500..].join("\n")).run), Kinship::Unclear);
+}

@@ -1,0 +1,102 @@
+//! What is concluded, and what must not be.
+
+use super::*;
+use crate::analysis::stalls::Cause;
+
+fn texts(study: &Study) -> Vec<&str> {
+    study.findings.iter().map(|finding| finding.text.as_str()).collect()
+}
+
+fn causes(log: String) -> Vec<Cause> {
+    study(log).run.stalls.iter().map(|stall| stall.cause).collect()
+}
+
+#[test]
+fn wording_on_the_samples() {
+    insta::assert_snapshot!(
+        SAMPLES.map(|name| format!("{name}\n- {}\n", texts(&sample(name)).join("\n- "))).join("\n")
+    );
+}
+
+#[test]
+fn a_slow_bootstrap_is_tied_to_its_stalls() {
+    assert!(
+        texts(&sample("openstack-full"))[..5]
+            .contains(&"The bootstrap phase took 13.3 s; 7.9 s of that was spent in 2 etcd stalls.")
+    );
+}
+
+#[test]
+fn a_rejected_request_ranks_above_those_let_through() {
+    let study = sample("openstack-keystone-b");
+    assert!(
+        texts(&study)[1].starts_with("1 request was rejected") && texts(&study)[1].contains("webhook.cert-manager.io")
+    );
+}
+
+#[test]
+fn a_healthy_run_gets_one_sentence() {
+    assert_eq!(
+        texts(&study(boot(0.0) + &line(60.0, "Starting OpenAPI controller"))),
+        ["In 1m 00s of log, the apiserver was serving 1.0 s after its start."]
+    );
+}
+
+#[test]
+fn a_step_that_includes_admission_does_not_blame_etcd() {
+    let write =
+        |start: f64, step| trace(start, 5.0 - start, "Create", "/api/v1/namespaces/demo/pods", "demo/v1", &[step]);
+    assert_eq!(
+        causes(write(2.0, "Object stored in database") + &write(3.0, "Object stored in database")),
+        [Cause::Unknown]
+    );
+    assert_eq!(causes(write(2.0, "Object stored in database") + &write(3.0, "Txn call succeeded")), [Cause::Etcd]);
+    let read = trace(3.0, 2.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[]);
+    assert_eq!(causes(write(2.0, "Object stored in database") + &read), [Cause::EtcdInferred]);
+}
+
+#[test]
+fn steadily_slow_lists_are_no_stall_but_a_release_among_them_is() {
+    let lists: Vec<String> = (0..200)
+        .map(|index| {
+            trace(f64::from(index) * 0.4, 1.5, "List", "/api/v1/pods", "demo/v1", &["Listing from storage done"])
+        })
+        .collect();
+    assert_eq!(causes(lists.concat()), []);
+    let held = (0..8)
+        .map(|index| 38.0 + f64::from(index) * 0.2)
+        .map(|start| trace(start, 40.05 - start, "Update", "/api/v1/nodes/n1", "demo/v1", &["Txn call completed"]));
+    assert_eq!(causes(lists[..97].concat() + &held.collect::<String>() + &lists[97..].concat()), [Cause::Etcd]);
+}
+
+#[test]
+fn a_shutdown_in_an_older_file_is_not_the_last_thing_seen() {
+    let older = boot(0.0) + &line(10.0, "Shutting down kubernetes service endpoint reconciler");
+    let newer = trace(900.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[]);
+    let study = study_of(read_files(&[("a.log", older.as_bytes()), ("b.log", newer.as_bytes())]).unwrap().0);
+    assert!(!texts(&study)[0].contains("shutdown"), "{:?}", texts(&study));
+    assert_eq!(study.run.starts().count(), 1);
+}
+
+#[test]
+fn a_group_that_is_only_listed_in_a_fragment_is_no_install() {
+    let groups = line(0.0, "Adding GroupVersion old.example.com v1 to ResourceManager")
+        + &line(30.0, "Adding GroupVersion fresh.io v1 to ResourceManager");
+    assert_eq!(labels(&study(groups + &line(35.0, "quota admission added evaluator for: things.fresh.io"))), ["fresh"]);
+}
+
+#[test]
+fn two_etcd_members_are_not_copies_of_one_another() {
+    let member = |start: u32| {
+        format!(
+            "2025-03-14 09:00:0{start}.000000 I | etcdmain: etcd Version: 3.4.13\nraft2025/03/14 09:00:05 INFO: 1a became follower\n"
+        )
+    };
+    let (log, _) = read_files(&[
+        ("a.log", boot(0.0).as_bytes()),
+        ("etcd-1.log", member(1).as_bytes()),
+        ("etcd-2.log", member(2).as_bytes()),
+    ])
+    .unwrap();
+    assert_eq!(log.order.len(), 7);
+}

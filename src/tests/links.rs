@@ -1,0 +1,136 @@
+use super::*;
+use crate::limits;
+use crate::share::link::{self, Fragment, Shared};
+use crate::share::pack::{self, Extent, Setting};
+
+const BASE: &str = "https://example.com/tools/kube-bringup/";
+
+pub fn open(address: &str) -> Result<(Vec<(Log, Memory)>, Setting), Refusal> {
+    let Some(Fragment::Packed(packed)) = Fragment::parse(address.split_once('#').unwrap().1)? else {
+        panic!("no run in {address}")
+    };
+    pack::open(&packed)
+}
+
+pub fn address(bytes: impl AsRef<[u8]>, setting: &Setting, mask: bool) -> String {
+    let (run, text) = read(bytes);
+    Shared::new(&[(&run, &text)], setting, mask).unwrap().address(BASE).unwrap()
+}
+
+/// Packed whole or as an excerpt, a log opens with the same report. Masked, it has the same bars and dots.
+pub fn assert_round_trip(bytes: &[u8]) {
+    let (run, text) = read(bytes);
+    let reopened = |extent, masker| {
+        let plain = pack::plain(&[(&run, &text)], &Setting::default(), extent, masker).unwrap();
+        study_of(pack::open::<Memory>(&pack::compress(&plain)).unwrap().0.remove(0).0)
+    };
+    let original = study_of(run.log.clone());
+    assert_eq!(report(&reopened(Extent::Whole, None)), report(&original));
+    assert_eq!(report(&reopened(Extent::Excerpt, None)), report(&original));
+    let mut masker = crate::share::mask::Masker::learn(&[(&run, &text)]).unwrap();
+    let (masked, exported) = (
+        reopened(Extent::Whole, Some(&mut masker)),
+        study_of(crate::share::mask::Masker::learn(&[(&run, &text)]).unwrap().log(&run.log)),
+    );
+    assert_eq!(bars_and_dots(&masked), bars_and_dots(&exported));
+    assert_eq!(bars_and_dots(&masked)[2..], bars_and_dots(&original)[2..]);
+}
+
+#[test]
+fn samples_survive_packing() {
+    SAMPLES.iter().for_each(|name| assert_round_trip(sample_text(name).as_bytes()));
+}
+
+#[test]
+fn the_largest_sample_fits_whole() {
+    let address = address(sample_text("openstack-full"), &Setting::default(), true);
+    assert!(address.len() <= 16_000, "{}", address.len());
+    assert!(!open(&address).unwrap().0[0].0.summary.excerpt);
+}
+
+/// Text that does not compress.
+fn noise(index: u32) -> String {
+    (0..8)
+        .map(|part| {
+            format!("{:x}", u64::from(index * 8 + part).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(part * 7) >> 24)
+        })
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn a_long_log_becomes_an_excerpt_and_a_longer_one_a_file() {
+    let request = |index: u32| trace(f64::from(index) + 2.0, 0.6, "Get", "/api/v1/nodes/n1", &noise(index), &[]);
+    let chatty =
+        boot(0.0) + &request(0) + &(3..3000).map(|index| line(index.into(), &noise(index))).collect::<String>();
+    let (log, _) = open(&address(&chatty, &Setting::default(), false)).unwrap().0.remove(0);
+    assert!(log.summary.excerpt && log.order.len() < 10);
+    assert_eq!(report(&study_of(log)), report(&study(&chatty)));
+
+    let (run, text) = read((0..3000).map(request).collect::<String>());
+    let shared = Shared::new(&[(&run, &text)], &Setting::default(), false).unwrap();
+    assert_eq!(shared.address(BASE), None);
+    let (mut runs, _) =
+        pack::open::<Memory>(&link::from_file(shared.file().replace('\n', "\r\n").as_bytes()).unwrap()).unwrap();
+    assert_eq!(report(&study_of(runs.remove(0).0)), report(&study_of(run.log)));
+}
+
+#[test]
+fn cut_damaged_and_newer_links_each_say_so() {
+    let address = address(sample_text("ceph-csi"), &Setting::default(), true);
+    let refusal = |address: &str| open(address).err();
+    assert!(matches!(refusal(&address[..2000]), Some(Refusal::LinkCut { .. })));
+    assert_eq!(refusal(&format!("{}AAAAAAAA{}", &address[..1500], &address[1508..])), Some(Refusal::LinkDamaged));
+    assert_eq!(refusal(&address.replace("#run=1.", "#run=2.")), Some(Refusal::LinkNewer { version: 2 }));
+    assert_eq!(refusal(&format!("{}%0A{}).", &address[..900], &address[900..])), None);
+}
+
+#[test]
+fn unpacking_is_bounded() {
+    let header = |bytes: u64| {
+        format!(
+            r#"{{"runs":[{{"title":"","summary":{{}},"texts":[{{"bytes":{bytes},"known":{{"server":"","year":2025,"utc_offset_s":0}}}}]}}]}}"#
+        )
+    };
+    let open = |plain: String| pack::open::<Memory>(&pack::compress(&plain)).err();
+    assert_eq!(open(header(limits::PACKED_TEXT_BYTES + 1) + "\n"), Some(Refusal::LinkTooLarge));
+    assert_eq!(open(header(boot(0.0).len() as u64) + "\n" + &boot(0.0)), None);
+    assert_eq!(
+        open(header(boot(0.0).len() as u64) + "\n" + &boot(0.0) + "more than promised"),
+        Some(Refusal::LinkDamaged)
+    );
+}
+
+#[test]
+fn hosted_addresses() {
+    let (url, mut setting) = ("https://ci.example.com/a%20b.log?sig=x%2By&view=raw", Setting::default());
+    setting.view.clock = true;
+    let address = link::hosted_address(BASE, url, &setting);
+    assert_eq!(
+        Fragment::parse(address.split_once('#').unwrap().1),
+        Ok(Some(Fragment::Hosted { url: url.into(), setting: setting.into() }))
+    );
+    assert_eq!(
+        Fragment::parse(&format!("#url={url}")),
+        Ok(Some(Fragment::Hosted { url: url.into(), setting: Box::default() }))
+    );
+    assert!(
+        ["http://localhost:8080/", "http://127.0.0.1/", "http://[::1]:80/", "file:///page/"]
+            .into_iter()
+            .all(link::is_local)
+    );
+    assert!(!link::is_local(BASE) && !link::is_local("https://localhost.example.com/"));
+}
+
+#[test]
+fn the_frozen_link_and_file_of_format_1_open() {
+    let (mut runs, setting) = open(fixture_text("frozen/link-1.txt").trim()).unwrap();
+    assert_eq!(
+        runs.iter().map(|(log, _)| log.title.as_str()).collect::<Vec<_>>(),
+        ["ceph-csi.log", "stops-at-gateway.log"]
+    );
+    assert_eq!(bars_and_dots(&study_of(runs.remove(1).0)), bars_and_dots(&sample("stops-at-gateway")));
+    insta::assert_snapshot!(format!("{setting:#?}"));
+    let (mut runs, _) = pack::open::<Memory>(&link::from_file(&fixture("frozen/run-1.kbrun")).unwrap()).unwrap();
+    assert_eq!(bars_and_dots(&study_of(runs.remove(0).0)), bars_and_dots(&sample("ceph-csi")));
+}

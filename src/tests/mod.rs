@@ -1,0 +1,129 @@
+//! Tests of everything below the page, and what they share. They live in the crate because its modules are private.
+
+mod comparing;
+mod exports;
+mod findings;
+mod formats;
+mod links;
+mod masking;
+mod properties;
+mod recordings;
+mod refusals;
+mod rules;
+mod samples;
+mod saved_forms;
+mod workbench;
+
+use crate::analysis::rules::Rules;
+use crate::analysis::{Run, Study};
+use crate::chart::Theme;
+use crate::collect::Loader;
+use crate::model::Log;
+use crate::read::source::Memory;
+use crate::refusal::Refusal;
+use crate::share::Export;
+use crate::view::filter::Passing;
+use crate::view::{Stage, View};
+use std::sync::Arc;
+
+const SAMPLES: [&str; 5] =
+    ["openstack-keystone-a", "openstack-full", "openstack-keystone-b", "stops-at-gateway", "ceph-csi"];
+
+fn fixture(path: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR")))
+        .unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+fn fixture_text(path: &str) -> String {
+    String::from_utf8(fixture(path)).unwrap()
+}
+
+fn sample_text(name: &str) -> String {
+    fixture_text(&format!("samples/{name}.log"))
+}
+
+/// A sample with its line breaks put back.
+fn sample_lines(name: &str) -> Vec<String> {
+    let starts = regex_lite::Regex::new(r"([^\]]) (Trace\[|[IWEF]\d{4} \d\d:)|(\]) ([IWEF]\d{4} \d\d:)").unwrap();
+    let text = starts.replace_all(&sample_text(name), "$1$3\n$2$4").replace(")] Trace[", ")]\nTrace[");
+    text.lines().map(str::to_owned).collect()
+}
+
+fn read_files(files: &[(&str, &[u8])]) -> Result<(Log, Memory), Refusal> {
+    let (mut loader, mut text) = (Loader::default(), Memory::default());
+    for (name, bytes) in files {
+        loader.file(name, &mut &**bytes, &mut text)?;
+    }
+    Ok((loader.finish(files[0].0)?, text))
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> (Run, Memory) {
+    let (log, text) = read_files(&[("test.log", bytes.as_ref())]).unwrap();
+    (Run::new(log), text)
+}
+
+fn study_of(log: Log) -> Arc<Study> {
+    Arc::new(Study::new(Arc::new(Run::new(log)), &Rules::default()))
+}
+
+fn study(bytes: impl AsRef<[u8]>) -> Arc<Study> {
+    study_of(read(bytes).0.log)
+}
+
+fn sample(name: &str) -> Arc<Study> {
+    study(sample_text(name))
+}
+
+fn stage(studies: &[Arc<Study>]) -> Stage {
+    Stage::new(studies.to_vec(), &View::default())
+}
+
+fn export(export: Export, studies: &[Arc<Study>]) -> String {
+    let stage = stage(studies);
+    export.render(&stage, &Passing::new(&stage, &[], Arc::default()), &View::default(), Theme::Light)
+}
+
+fn report(study: &Arc<Study>) -> serde_json::Value {
+    serde_json::from_str(&export(Export::Json, std::slice::from_ref(study))).unwrap()
+}
+
+/// The parts of the report that the charts are drawn from.
+fn bars_and_dots(study: &Arc<Study>) -> [serde_json::Value; 6] {
+    let report = report(study);
+    ["duration_s", "boots", "phases", "requests", "stalls", "webhooks"].map(|field| report[field].clone())
+}
+
+fn labels(study: &Study) -> Vec<&str> {
+    study.components.iter().map(|component| component.label.as_str()).collect()
+}
+
+fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packed = Vec::new();
+    std::io::copy(&mut flate2::read::GzEncoder::new(bytes.as_ref(), flate2::Compression::default()), &mut packed)
+        .unwrap();
+    packed
+}
+
+/// A klog line `seconds` after 09:00.
+fn line(seconds: f64, message: &str) -> String {
+    let time = crate::time::Time(0) + crate::time::Span::from_secs(9.0 * 3600.0 + seconds);
+    format!("I0314 {}       1 controller.go:1] {message}\n", time.clock(crate::time::Span::ZERO, 6))
+}
+
+fn boot(seconds: f64) -> String {
+    line(seconds, "Version: v1.30.2")
+        + &line(seconds + 0.5, "Loaded 12 mutating admission controller(s)")
+        + &line(seconds + 1.0, "Serving securely on [::]:6443")
+}
+
+/// The trace of a request from `start` for `seconds`, with steps that each end with it.
+fn trace(start: f64, seconds: f64, handler: &str, url: &str, user_agent: &str, steps: &[&str]) -> String {
+    let clock = |seconds: f64| line(seconds, "")[6..18].to_owned();
+    let (millis, end) = ((seconds * 1e3).round(), clock(start + seconds));
+    let head = format!(
+        r#"Trace[7]: "{handler}" url:{url},user-agent:{user_agent},client:192.0.2.7 (14-Mar-2025 {}) (total time: {millis}ms):"#,
+        clock(start)
+    );
+    let steps: String = steps.iter().map(|step| format!("Trace[7]: ---\"{step}\" {millis}ms ({end})\n")).collect();
+    line(start + seconds, &head) + &steps + &format!("Trace[7]: [{seconds}s] [{seconds}s] END\n")
+}

@@ -1,0 +1,127 @@
+//! Logs of real apiservers against the truth of what was done to them.
+
+use super::*;
+use crate::analysis::components::Tail;
+use crate::analysis::stalls::{Cause, EtcdLog};
+use crate::model::{Policy, Request};
+use crate::time::{Span, Time};
+use serde_json::Value;
+
+fn open(names: &[String]) -> Arc<Study> {
+    let files: Vec<Vec<u8>> = names.iter().map(|name| fixture(&format!("recorded/{name}"))).collect();
+    study_of(
+        read_files(
+            &names.iter().zip(&files).map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect::<Vec<_>>(),
+        )
+        .unwrap()
+        .0,
+    )
+}
+
+fn check(name: &str, suffix: &str) -> Arc<Study> {
+    let study = open(&[format!("{name}.apiserver.{suffix}")]);
+    let truth: Value = serde_json::from_slice(&fixture(&format!("recorded/{name}.truth.json"))).unwrap();
+    let (run, log, list) = (&study.run, study.log(), |value: &Value| value.as_array().cloned().unwrap_or_default());
+    // Some logs have no year, and all were recorded within one day.
+    let time = |value: &Value| -> Time {
+        let exact = crate::read::stamp::rfc3339(value.as_str().unwrap()).unwrap().time;
+        log.start + (exact - log.start).beyond_multiple_of(Span::DAY)
+    };
+
+    let starts = list(&truth["apiserver"]["runs"]);
+    assert_eq!(run.starts().count(), starts.len());
+    for (boot, start) in run.starts().zip(&starts) {
+        assert!(time(&start["start"]) <= boot.start && boot.serving.unwrap() <= time(&start["ready"]));
+        assert_eq!(log.names[boot.version], truth["apiserver"]["version"]);
+    }
+
+    assert_eq!(study.components.len(), list(&truth["operators"]).len(), "{:?}", labels(&study));
+    for operator in list(&truth["operators"]) {
+        let bar = study.components.iter().find(|bar| bar.label == operator["name"]).unwrap();
+        assert!((time(&operator["start"])..=time(&operator["end"])).contains(&bar.start()), "{}", bar.label);
+    }
+
+    let policy = |outage: &Value| if outage["failure_policy"] == "Fail" { Policy::Closed } else { Policy::Open };
+    let outages: Vec<_> =
+        run.outages.iter().map(|outage| (Value::from(&log.names[outage.webhook]), outage.policy)).collect();
+    assert_eq!(
+        outages,
+        list(&truth["webhook_outages"])
+            .iter()
+            .map(|outage| (outage["name"].clone(), policy(outage)))
+            .collect::<Vec<_>>()
+    );
+
+    if !log.requests.is_empty() {
+        let blamed: Vec<_> = run.stalls.iter().filter(|stall| stall.cause.is_etcd()).collect();
+        assert_eq!(blamed.len(), list(&truth["stalls"]).len());
+        for (stall, freeze) in blamed.into_iter().zip(list(&truth["stalls"])) {
+            assert!(
+                (stall.start - time(&freeze["start"])).abs().max((stall.end - time(&freeze["end"])).abs())
+                    < Span::millis(600)
+            );
+        }
+        let slow = truth["slow_webhooks"][0]["name"].as_str().unwrap();
+        assert!(study.findings.iter().any(|finding| finding.text.starts_with(&format!("Webhook {slow} held"))));
+        let held = log.requests.iter().filter(|request| log.names[request.webhook] == *slow);
+        assert_eq!(held.clone().count(), list(&truth["slow_webhooks"][0]["delayed_calls"]).len());
+        assert!(held.into_iter().all(|request| request.etcd() < Span::millis(50)));
+    }
+    links::assert_round_trip(&fixture(&format!("recorded/{name}.apiserver.{suffix}")));
+    study
+}
+
+#[test]
+fn releases_that_trace_by_default() {
+    for name in ["v1.18.8-default", "v1.21.2-default", "v1.25.3-default", "v1.29.4-default", "v1.29.4-restart"] {
+        assert!(check(name, "log").log().requests.len() >= 30, "{name}");
+    }
+}
+
+#[test]
+fn releases_that_trace_only_when_verbose() {
+    for name in ["v1.31.4-default", "v1.34.3-default"] {
+        let study = check(name, "log");
+        assert!(export(Export::Svg, &[study]).contains("--v=2"), "{name}");
+    }
+    for name in ["v1.34.3-v2", "v1.34.3-v2-json"] {
+        assert!(check(name, "log.gz").log().requests.len() >= 28, "{name}");
+    }
+}
+
+#[test]
+fn an_audit_log_joins_lines_and_traces_without_adding_requests() {
+    let alone = check("v1.34.3-v3-audit", "log.gz");
+    let joined = open(&["apiserver", "audit"].map(|part| format!("v1.34.3-v3-audit.{part}.log.gz")));
+    let requests = &joined.log().requests;
+    assert_eq!(requests.len(), alone.log().requests.len());
+    assert!(requests.iter().all(|request| request.status > 0));
+    let traced = requests.iter().filter(|request| request.is(Request::TRACED));
+    assert!(
+        traced.clone().count() >= 27
+            && traced.into_iter().all(|request| joined.log().evidence_of(request).count() == 3)
+    );
+    assert_eq!(joined.log().summary.records(), alone.log().summary.records());
+}
+
+#[test]
+fn a_quiet_etcd_log_casts_doubt_on_the_disk() {
+    let study = open(&["etcd", "apiserver"].map(|part| format!("v1.29.4-default.{part}.log")));
+    assert_eq!(bars_and_dots(&study), bars_and_dots(&open(&["v1.29.4-default.apiserver.log".into()])));
+    assert!(
+        study
+            .run
+            .stalls
+            .iter()
+            .filter(|stall| stall.cause == Cause::Etcd)
+            .all(|stall| stall.etcd_log == EtcdLog::Quiet)
+    );
+    assert!(study.findings.iter().any(|finding| finding.next.contains("etcd's own log shows nothing slow")));
+}
+
+#[test]
+fn eight_operators_at_once_give_eight_bars_without_tails() {
+    let study = check("v1.29.4-parallel", "log");
+    assert_eq!(study.components.iter().filter(|bar| bar.tail == Tail::Parallel).count(), 8);
+    assert!(study.findings.iter().any(|finding| finding.text.starts_with("8 components were installed in parallel")));
+}

@@ -1,0 +1,146 @@
+//! One sample, rewritten as tools and people save it, must always give the same charts.
+
+use super::*;
+use std::io::Write;
+
+const SAMPLE: &str = "openstack-full";
+
+fn assert_same(what: &str, files: &[(&str, &[u8])]) {
+    let (log, text) = read_files(files).unwrap_or_else(|refusal| panic!("{what}: {refusal}"));
+    let first_trace = log.requests[0].record;
+    crate::read::source::visit_records(&log, &text, &[first_trace], &mut |_, bytes| {
+        let text = crate::read::reread(bytes);
+        assert!(text.starts_with("I0518 ") && text.ends_with("END"), "{what}: {text}");
+    })
+    .unwrap();
+    let study = study_of(log);
+    assert_eq!(study.log().summary.records(), 443, "{what}");
+    assert!(bars_and_dots(&study) == bars_and_dots(&sample(SAMPLE)), "{what}");
+}
+
+fn cri(line: &str) -> String {
+    let (head, tail) = line.split_at(line.floor_char_boundary(line.len() / 2));
+    format!("2026-05-18T19:01:02.123456789Z stderr P {head}\n2026-05-18T19:01:02.1234568Z stderr F {tail}")
+}
+
+#[test]
+fn wrappers() {
+    let json = |line: &str| serde_json::to_string(line).unwrap();
+    let each_line =
+        |text: String, prefix: &str| text.lines().map(|line| format!("{prefix}{line}")).collect::<Vec<_>>().join("\n");
+    let wrappers: [(&str, &dyn Fn(usize, &str) -> String); 18] = [
+        ("CRI", &|_, line| cri(line)),
+        ("Docker", &|_, line| {
+            format!(r#"{{"log":{},"stream":"stderr","time":"2026-05-18T19:01:02.1Z"}}"#, json(&format!("{line}\n")))
+        }),
+        ("timestamps", &|n, line| format!("2026-05-18T19:01:02.{n:09}+02:00 {line}")),
+        ("prefix and timestamps", &|_, line| {
+            format!("[pod/kube-apiserver-cp1/kube-apiserver] 2026-05-18T19:01:02.1Z {line}")
+        }),
+        ("stern", &|_, line| {
+            format!("\x1b[32mkube-system kube-apiserver-cp1\x1b[0m \x1b[33mkube-apiserver\x1b[0m {line}")
+        }),
+        ("journal short", &|n, line| format!("May 18 19:01:{:02} cp1 kube-apiserver[812]: {line}", n % 60)),
+        ("journal iso", &|_, line| format!("2026-05-18T19:01:02+0000 cp1 kube-apiserver[812]: {line}")),
+        ("journal JSON", &|_, line| {
+            format!(r#"{{"__REALTIME_TIMESTAMP":"1779130862000000","MESSAGE":{}}}"#, json(line))
+        }),
+        ("syslog", &|_, line| format!("<14>May  8 19:01:02 cp1 apiserver: {line}")),
+        ("k0s", &|_, line| {
+            format!(
+                r#"time="2026-05-18 19:01:02" level=info msg={} component=kube-apiserver stream=stderr"#,
+                json(line)
+            )
+        }),
+        ("k0s in a journal", &|_, line| {
+            format!(
+                r#"May 18 19:01:02 cp1 k0s[7]: time="2026-05-18 19:01:02" level=info msg={} component=kube-apiserver"#,
+                json(line)
+            )
+        }),
+        ("CRI behind an address", &|_, line| each_line(cri(line), "192.0.2.10: ")),
+        ("CRI in a CI console", &|_, line| each_line(cri(line), "2026-05-19T01:02:03.4002101Z ")),
+        ("Zuul", &|_, line| format!("2026-05-18 19:01:02.400210 | controller | {line}")),
+        ("line numbers", &|n, line| format!("{n:6}\t{line}")),
+        ("quoted", &|_, line| format!("> {line}")),
+        ("CRLF", &|_, line| format!("{line}\r")),
+        ("no-break spaces", &|_, line| line.replacen(' ', "\u{a0}", 3)),
+    ];
+    for (name, wrap) in wrappers {
+        let text: String =
+            sample_lines(SAMPLE).iter().enumerate().map(|(number, line)| wrap(number, line) + "\n").collect();
+        assert_same(name, &[("test.log", text.as_bytes())]);
+    }
+}
+
+#[test]
+fn encodings_and_compression() {
+    let text = sample_lines(SAMPLE).join("\r\n");
+    let marked = format!("\u{feff}{text}");
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let members = [gzip(&text[..1000]), gzip(&text[1000..])].concat();
+    let fenced = format!("It hangs:\n\n```\n{}\n```\nThanks\n", sample_text(SAMPLE));
+    let forms = [
+        marked.clone().into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        members,
+        gzip(utf16(u16::to_le_bytes)),
+        fenced.into_bytes(),
+    ];
+    for (index, bytes) in forms.iter().enumerate() {
+        assert_same(&format!("form {index}"), &[("test.log", bytes)]);
+    }
+}
+
+#[test]
+fn archives_are_searched_and_copies_count_once() {
+    let text = sample_text(SAMPLE);
+    let entries = [
+        ("logs/cp/kubelet.log", "I0518 15:52:30.000000 7 kubelet.go:1] \"Starting\"\n"),
+        ("logs/cp/containers/kube-apiserver-cp_kube-system_kube-apiserver-0a.log", &text),
+        ("logs/cp/pods/kube-system_kube-apiserver-cp_0b/kube-apiserver/0.log", &text),
+    ];
+    let (mut tar, mut zipped) = (tar::Builder::new(Vec::new()), Vec::new());
+    let mut zip = rawzip::ZipArchiveWriter::new(&mut zipped);
+    for (path, content) in entries {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        tar.append_data(&mut header, path, content.as_bytes()).unwrap();
+        let (mut entry, config) =
+            zip.new_file(path).compression_method(rawzip::CompressionMethod::Deflate).start().unwrap();
+        let mut writer = config.wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
+        writer.write_all(content.as_bytes()).unwrap();
+        let (encoder, descriptor) = writer.finish().unwrap();
+        encoder.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    zip.finish().unwrap();
+    assert_same("tar.gz", &[("logs.tgz", &gzip(tar.into_inner().unwrap()))]);
+    assert_same("zip", &[("logs.zip", &zipped)]);
+}
+
+#[test]
+fn rotated_files_merge_in_any_order() {
+    let lines = sample_lines(SAMPLE);
+    let cut = |from: usize| from + lines[from..].iter().position(|line| !line.starts_with("Trace")).unwrap();
+    let (older, newer, overlapping) =
+        (lines[..cut(330)].join("\n"), lines[cut(330)..].join("\n"), lines[cut(250)..].join("\n"));
+    assert_same("rotated", &[("0.log", newer.as_bytes()), ("0.log.1.gz", &gzip(&older))]);
+    assert_same("overlapping", &[("a.log", older.as_bytes()), ("b.log", overlapping.as_bytes())]);
+    assert_same("joined newest first", &[("a.log", format!("{newer}\n{older}").as_bytes())]);
+    assert_same("pasted twice", &[("a.log", format!("{0}\n{0}", lines.join("\n")).as_bytes())]);
+    let after_trace = cut(lines.iter().position(|line| line.starts_with("Trace")).unwrap());
+    assert_same(
+        "joined at END",
+        &[("a.log", (lines[..after_trace].join("\n") + &lines[after_trace..].join("\n")).as_bytes())],
+    );
+}
+
+#[test]
+fn a_header_inside_a_line_starts_no_record() {
+    let fake = line(50.0, "Version: v9.9.9");
+    let study = study(boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", fake.trim_end(), &[]));
+    assert_eq!((study.log().summary.records(), study.run.boots.len()), (4, 1));
+    assert_eq!(&study.log().names[study.log().requests[0].agent], fake.trim_end());
+}

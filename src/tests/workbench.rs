@@ -1,0 +1,117 @@
+//! The filter, the tables, the details and the hit tests.
+
+use super::*;
+use crate::analysis::Target;
+use crate::chart::dots::Dots;
+use crate::chart::gantt::Gantt;
+use crate::chart::rows::Rows;
+use crate::chart::{Frame, scatter::Scatter};
+use crate::parse::attribution::Part;
+use crate::view::facet::Facet;
+use crate::view::filter::Filter;
+use crate::view::tables::{self, Query, Sort};
+use crate::view::{Selection, Tab, Window, details, waterfall};
+
+fn query(window: Option<Window>, sort: Option<Sort>) -> Query {
+    let stage = Arc::new(stage(&[sample("openstack-full")]));
+    let passing = Arc::new(Passing::new(&stage, &[], Arc::default()));
+    Query {
+        window: stage.window(window),
+        stage,
+        passing,
+        run: 0,
+        clock: false,
+        sort,
+        facet: Facet::Client,
+        with_harmless: false,
+    }
+}
+
+#[test]
+fn facets_and_text_narrow_the_requests() {
+    let (run, text) = read(sample_text("openstack-full"));
+    let stage = stage(&[study_of(run.log)]);
+    let passing = |filter: Filter| {
+        let matches =
+            filter.matcher().unwrap().map(|matcher| matcher.search(stage.log(0), &text, &mut |_| {}).unwrap());
+        Passing::new(&stage, &filter.facets, Arc::new(matches.into_iter().collect())).requests[0].len()
+    };
+    let facets = |facets: &[(Facet, &str)]| Filter {
+        facets: facets.iter().map(|(facet, value)| (*facet, (*value).into())).collect(),
+        ..Filter::default()
+    };
+    let (gets, puts) = (passing(facets(&[(Facet::Verb, "GET")])), passing(facets(&[(Facet::Verb, "PUT")])));
+    assert_eq!(gets, sample_text("openstack-full").matches("verb:GET (").count());
+    assert_eq!(passing(facets(&[(Facet::Verb, "GET"), (Facet::Verb, "PUT")])), gets + puts);
+    assert_eq!(passing(facets(&[(Facet::Verb, "POST"), (Facet::Resource, "pods")])), 2);
+    assert_eq!(passing(Filter { text: "IS FORBIDDEN".into(), ..Filter::default() }), 1);
+    assert_eq!(passing(Filter { text: r"total time: [45]\d{3}ms".into(), regex: true, ..Filter::default() }), 5);
+}
+
+#[test]
+fn tables_sort_and_follow_the_zoom() {
+    let slowest = tables::of(Tab::Requests, &query(None, Some(Sort { column: 1, descending: true })));
+    assert_eq!((slowest.row)(0).cells, ["0:02.142", "5.5 s", "POST", "pods", "kubelet", "unexplained", ""]);
+    let lengths = |window| [Tab::Requests, Tab::Log].map(|tab| tables::of(tab, &query(window, None)).length);
+    assert_eq!((lengths(None), lengths(Some(Window { start: 611.0, end: 612.0 }))), ([46, 443], [5, 5]));
+    let dump = |tab| {
+        let table = tables::of(tab, &query(None, None));
+        (0..table.length)
+            .map(|index| crate::words::shorten(&(table.row)(index).cells.join(" | "), 150) + "\n")
+            .collect::<String>()
+            + &table.footnote
+    };
+    insta::assert_snapshot!([Tab::Breakdown, Tab::Warnings].map(dump).join("\n\n"));
+}
+
+#[test]
+fn a_waterfall_adds_up_and_matches_the_figures() {
+    for path in [
+        "samples/openstack-full.log",
+        "recorded/v1.21.2-default.apiserver.log",
+        "recorded/v1.29.4-default.apiserver.log",
+    ] {
+        let (run, text) = read(fixture(path));
+        for request in &run.log.requests {
+            let mut texts = Vec::new();
+            let records: Vec<_> = run.log.evidence_of(request).collect();
+            crate::read::source::visit_records(&run.log, &text, &records, &mut |id, bytes| {
+                texts.push((id, crate::read::reread(bytes)))
+            })
+            .unwrap();
+            let whole = waterfall::of_request(&run.log, request, &texts).remove(0).bars;
+            let share = |part: Option<Part>| {
+                whole.iter().filter(|bar| part.is_none_or(|part| bar.part == part)).map(|bar| bar.length).sum::<f64>()
+            };
+            assert!((share(None) - 1.0).abs() < 1e-6);
+            assert!(
+                (share(Some(Part::Etcd)) - request.etcd().share_of(request.duration)).abs() < 0.01,
+                "{path}: {texts:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_click_finds_what_is_drawn_there() {
+    let Query { stage, passing, window, .. } = query(None, None);
+    let (frame, rows, dots) = (
+        Frame::new(&stage, 1400.0, window, false),
+        Rows::new(&stage, &passing, &[]),
+        Dots::new(&stage, &passing, Facet::Verb),
+    );
+    let title = |selection: Option<Selection>| details::of(&stage, selection.unwrap()).unwrap().title;
+    let glance = rows.rows.iter().position(|row| row.label == "glance").unwrap() as f64;
+    let gantt = Gantt { rows: &rows, frame, scroll: 100.0, height: 900.0, selection: None };
+    assert_eq!(
+        title(gantt.hit(frame.x(1200.0), (glance + 0.5) * rows.row_height - 100.0).unwrap().selection),
+        "glance"
+    );
+    let scatter =
+        Scatter { dots: &dots, stalls: &rows.stalls, frame, height: 200.0, selection: None, selected_at: None };
+    let slowest = stage.log(0).requests.iter().max_by_key(|request| request.duration).unwrap();
+    assert_eq!(
+        scatter.hit(&stage, frame.x(2.14), 16.0).unwrap().selection.unwrap().target,
+        Target::request(stage.log(0), slowest)
+    );
+}

@@ -1,0 +1,153 @@
+//! The overview strip, the Gantt and the scatter, on one time axis.
+
+pub mod canvas;
+mod pointer;
+
+use super::state::{State, part};
+use super::widgets::{choice, series_key};
+use crate::chart::dots::Series;
+use crate::chart::gantt::{self, Gantt};
+use crate::chart::scatter::Scatter;
+use crate::chart::{Frame, Hit, overview};
+use crate::view::facet::Facet;
+use crate::words::{self, count};
+use canvas::Canvas;
+use leptos::html::Div;
+use leptos::prelude::*;
+use pointer::Pointer;
+
+pub fn charts(state: State) -> AnyView {
+    let (top, rows_canvas, dots_canvas) = (Canvas::new(state), Canvas::new(state), Canvas::new(state));
+    let (scroller, scroll) = (NodeRef::<Div>::new(), RwSignal::new(0.0));
+    // All three take the width of the Gantt, which may be narrower by a scroll bar.
+    let frame = Memo::new(move |_| {
+        Frame::new(&state.stage.get(), rows_canvas.size.get().0, state.window.get(), state.clock.get())
+    });
+    let with_gantt = move |action: &mut dyn FnMut(Gantt)| {
+        action(Gantt {
+            rows: &state.rows.get(),
+            frame: frame.get(),
+            scroll: scroll.get(),
+            height: rows_canvas.size.get().1,
+            selection: state.selection.get(),
+        });
+    };
+    let with_scatter = move |action: &mut dyn FnMut(Scatter)| {
+        let (selection, height) = (state.selection.get(), dots_canvas.size.get().1);
+        let selected_at = selection.and_then(|selection| state.stage.get().place(selection)).map(|place| place.start);
+        action(Scatter {
+            dots: &state.dots.get(),
+            stalls: &state.rows.get().stalls,
+            frame: frame.get(),
+            height,
+            selection,
+            selected_at,
+        });
+    };
+    top.paint(move |pen| {
+        overview::draw(pen, &state.stage.get(), &frame.get());
+        gantt::draw_header(pen.below(overview::HEIGHT), &frame.get(), &state.rows.get());
+    });
+    rows_canvas.paint(move |pen| with_gantt(&mut |gantt| gantt.draw(pen)));
+    dots_canvas.paint(move |pen| with_scatter(&mut |scatter| scatter.draw(pen)));
+    mark_when_drawn(state);
+    keep_selection_in_view(state, scroller, rows_canvas);
+
+    let pointer = Pointer::new(state, frame);
+    pointer.attach(top, true, |_, _| None);
+    pointer.attach(rows_canvas, false, move |x, y| {
+        let mut hit = None;
+        with_gantt(&mut |gantt| hit = gantt.hit(x, y));
+        hit
+    });
+    pointer.attach(dots_canvas, false, move |x, y| {
+        let mut hit: Option<Hit> = None;
+        with_scatter(&mut |scatter| hit = scatter.hit(&state.stage.get(), x, y));
+        hit
+    });
+    let pixels = |length: f64| format!("{length}px");
+    view! {
+        <div class="plots">
+            {top.element("overview", "Overview of the whole log, and the time axis")}
+            <div
+                class="scroller" node_ref=scroller tabindex="0" role="group" aria-label="Gantt chart rows"
+                style:flex-basis=move || pixels(state.rows.get().height() + 1.0)
+                on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
+            >
+                {rows_canvas.element("gantt", "Gantt chart of the bring-up. The Phases table has the same content.")}
+                <div style:height=move || pixels((state.rows.get().height() - rows_canvas.size.get().1).max(0.0))></div>
+            </div>
+            {legend(state)}
+            <div class="scatter-box">{dots_canvas.element("scatter", "Scatter chart of request durations. The Requests table has the same content.")}</div>
+            {pointer.overlays()}
+        </div>
+    }
+    .into_any()
+}
+
+/// Sets the `charts-drawn` mark for each new set of runs, after the frame that shows them.
+fn mark_when_drawn(state: State) {
+    Effect::new(move || {
+        state.runs.track();
+        request_animation_frame(|| {
+            set_timeout(
+                || _ = window().performance().map(|performance| performance.mark("charts-drawn")),
+                std::time::Duration::ZERO,
+            );
+        });
+    });
+}
+
+fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) {
+    let has_size = Memo::new(move |_| canvas.size.get().1 > 0.0);
+    Effect::new(move || {
+        state.runs.track();
+        scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
+    });
+    Effect::new(move |_| {
+        let (rows, selection) = (state.rows.get_untracked(), state.selection.get().filter(|_| has_size.get())?);
+        let (top, height, scroller) =
+            (rows.position(selection)? as f64 * rows.row_height, canvas.size.get_untracked().1, scroller.get()?);
+        let scrolled = f64::from(scroller.scroll_top());
+        (top < scrolled || top + rows.row_height > scrolled + height)
+            .then(|| scroller.set_scroll_top((top - height / 2.0) as i32))
+    });
+}
+
+fn legend(state: State) -> AnyView {
+    let (colour, facets) = (part(state.view, |view| view.colour), part(state.view, |view| view.filter.facets.clone()));
+    let total = move || {
+        let dots = state.dots.get();
+        let (shown, all) = (dots.points.len(), dots.series.iter().map(|series| series.count).sum());
+        if shown == all {
+            count(all, "request")
+        } else {
+            format!("{} of {}", words::number(shown), count(all, "request"))
+        }
+    };
+    let entry = move |series: &Series| {
+        let (label, facet) = (series.label.clone(), colour.get_untracked());
+        let content = view! { {series_key(series.index)} <span>{label.clone()}</span> <small>{words::number(series.count)}</small> };
+        if !series.is_value {
+            return view! { <span class="entry">{content}</span> }.into_any();
+        }
+        let is_chosen = facets.read().contains(&(facet, label.clone()));
+        let choose = move |_| state.view.update(|view| view.filter.toggle(facet, &label));
+        view! { <button class="entry" title="Filter by this" aria-pressed=is_chosen.to_string() on:click=choose>{content}</button> }.into_any()
+    };
+    let colour_by = move || {
+        let (options, has_series) =
+            (Facet::ALL.map(|facet| facet.label().to_owned()).to_vec(), !state.dots.get().series.is_empty());
+        let choose = move |index: usize| state.view.update(|view| view.colour = Facet::ALL[index]);
+        (has_series && state.stage.get().comparison.is_none())
+            .then(|| choice("Colour by", options, colour.get() as usize, choose))
+    };
+    view! {
+        <div class="legend">
+            <h2>{total}</h2>
+            <div class="entries">{move || state.dots.get().series.iter().map(entry).collect_view()}</div>
+            {colour_by}
+        </div>
+    }
+    .into_any()
+}

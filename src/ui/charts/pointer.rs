@@ -1,0 +1,230 @@
+//! Hover, click, drag, wheel and pinch on the charts.
+
+use super::canvas::Canvas;
+use crate::chart::{Frame, Hit};
+use crate::time::Span;
+use crate::ui::state::State;
+use crate::view::Window;
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::tachys::html::element::ElementExt;
+use web_sys::{HtmlCanvasElement, MouseEvent, PointerEvent, WheelEvent};
+
+/// A press that moves less than this is a click.
+const SLIP: f64 = 4.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Gesture {
+    ChooseRange,
+    Pan,
+    /// Moves the zoomed range along the overview strip.
+    Slide,
+}
+
+#[derive(Clone, Copy)]
+struct Drag {
+    gesture: Gesture,
+    /// The frame that was under the pointer, and the window, when it began.
+    frame: Frame,
+    window: Window,
+    /// Each finger's id, and where it began and is now.
+    first: (i32, f64, f64),
+    second: Option<(i32, f64, f64)>,
+    has_moved: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    state: State,
+    frame: Memo<Frame>,
+    drag: RwSignal<Option<Drag>>,
+    /// Its lines, and the pointer's place in the window.
+    tip: RwSignal<Option<(Vec<String>, f64, f64)>>,
+}
+
+fn place(canvas: &HtmlCanvasElement, event: &MouseEvent) -> (f64, f64) {
+    let bounds = canvas.get_bounding_client_rect();
+    (f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top())
+}
+
+impl Drag {
+    /// The pixels between its start and the pointer, inside the plot.
+    fn range(&self) -> (f64, f64) {
+        let [from, to] = [self.first.1, self.first.2].map(|x| x.clamp(self.frame.left, self.frame.right));
+        (from.min(to), from.max(to))
+    }
+
+    /// The window that a pan, slide or pinch has come to.
+    fn window(&self) -> Option<Window> {
+        let (_, from, to) = self.first;
+        let moved = self.frame.seconds(to) - self.frame.seconds(from);
+        Some(match (self.gesture, self.second) {
+            (Gesture::Pan, Some((_, other_from, other_to))) => {
+                let factor = (other_from - from).abs().max(20.0) / (other_to - to).abs().max(20.0);
+                self.window.scaled(factor, self.frame.seconds(from)).moved(-moved * factor)
+            }
+            (Gesture::Pan, None) => self.window.moved(-moved),
+            (Gesture::Slide, _) => self.window.moved(moved),
+            (Gesture::ChooseRange, _) => return None,
+        })
+    }
+}
+
+impl Pointer {
+    pub fn new(state: State, frame: Memo<Frame>) -> Pointer {
+        let pointer = Pointer { state, frame, drag: RwSignal::new(None), tip: RwSignal::new(None) };
+        Effect::new(move || {
+            frame.track();
+            pointer.tip.set(None);
+        });
+        pointer
+    }
+
+    pub fn attach(self, canvas: Canvas, has_overview: bool, hit: impl Fn(f64, f64) -> Option<Hit> + Copy + 'static) {
+        canvas.node.on_load(move |node| {
+            let at = move |event: &MouseEvent| {
+                canvas.node.get_untracked().map(|node| place(&node, event)).unwrap_or_default()
+            };
+            let hit_at = move |event: &MouseEvent| untrack(|| hit(at(event).0, at(event).1));
+            // The listeners go with the element.
+            std::mem::forget((
+                node.on(ev::pointerdown, move |event| self.press(&event, at(&event), has_overview)),
+                node.on(ev::pointermove, move |event| {
+                    if !self.follow(&event, at(&event).0) {
+                        self.hover(&event, hit_at(&event));
+                    }
+                }),
+                node.on(ev::pointerup, move |event| self.release(hit_at(&event), at(&event).0)),
+                node.on(ev::pointercancel, move |_| self.drag.set(None)),
+                node.on(ev::pointerleave, move |_| self.tip.set(None)),
+                node.on(ev::dblclick, move |event| self.fit(at(&event).0)),
+                node.on(ev::wheel, move |event| self.wheel(&event, at(&event).0)),
+            ));
+        });
+    }
+
+    fn press(self, event: &PointerEvent, (x, y): (f64, f64), has_overview: bool) {
+        let (mut frame, window, finger) =
+            (self.frame.get_untracked(), self.state.window.get_untracked(), (event.pointer_id(), x, x));
+        if let Some(drag) = self.drag.get_untracked().filter(|drag| drag.first.0 != finger.0) {
+            let first = (drag.first.0, drag.first.2, drag.first.2);
+            return self.drag.set(Some(Drag {
+                gesture: Gesture::Pan,
+                frame,
+                window,
+                first,
+                second: Some(finger),
+                has_moved: true,
+            }));
+        }
+        let mut gesture = if event.shift_key() || event.button() == 1 || event.pointer_type() == "touch" {
+            Gesture::Pan
+        } else {
+            Gesture::ChooseRange
+        };
+        if has_overview && y < crate::chart::overview::HEIGHT {
+            frame = frame.showing(self.state.stage.get_untracked().extent());
+            let holds_range =
+                window != frame.window && window.overlaps(frame.seconds(x - SLIP), frame.seconds(x + SLIP));
+            gesture = if holds_range { Gesture::Slide } else { Gesture::ChooseRange };
+        }
+        if event.button() <= 1 {
+            _ = event_target::<web_sys::Element>(event).set_pointer_capture(event.pointer_id());
+            self.drag.set(Some(Drag { gesture, frame, window, first: finger, second: None, has_moved: false }));
+            self.tip.set(None);
+        }
+    }
+
+    /// Returns whether a drag is under way.
+    fn follow(self, event: &PointerEvent, x: f64) -> bool {
+        let Some(mut drag) = self.drag.get_untracked() else { return false };
+        std::iter::once(&mut drag.first)
+            .chain(&mut drag.second)
+            .filter(|finger| finger.0 == event.pointer_id())
+            .for_each(|finger| finger.2 = x);
+        drag.has_moved |= (drag.first.2 - drag.first.1).abs() > SLIP;
+        self.drag.set(Some(drag));
+        if let Some(window) = drag.window().filter(|_| drag.has_moved) {
+            self.state.zoom_to(window);
+        }
+        true
+    }
+
+    fn hover(self, event: &PointerEvent, hit: Option<Hit>) {
+        let is_target =
+            hit.as_ref().is_some_and(|hit| hit.selection.is_some() || hit.fold.is_some() || hit.zoom.is_some());
+        _ = event_target::<web_sys::Element>(event).toggle_attribute_with_force("data-target", is_target);
+        self.tip.set(
+            hit.filter(|hit| !hit.tip.is_empty())
+                .map(|hit| (hit.tip, event.client_x().into(), event.client_y().into())),
+        );
+    }
+
+    fn release(self, hit: Option<Hit>, x: f64) {
+        let Some(drag) = self.drag.try_update(Option::take).flatten() else { return };
+        let (state, (from, to)) = (self.state, drag.range());
+        match (drag.has_moved, hit) {
+            (true, _) if drag.gesture == Gesture::ChooseRange && to - from > SLIP => {
+                state.zoom_to(Window { start: drag.frame.seconds(from), end: drag.frame.seconds(to) });
+            }
+            (true, _) => {}
+            // On the overview strip, a click brings the zoomed range there.
+            _ if drag.frame.window != drag.window => {
+                state.zoom_to(drag.window.moved(drag.frame.seconds(x) - drag.window.start - drag.window.length() / 2.0))
+            }
+            (_, Some(Hit { fold: Some(key), .. })) => state.view.update(|view| view.toggle_row(&key)),
+            (_, Some(Hit { zoom: Some(window), .. })) => state.zoom_to(window),
+            (_, hit) => state.select(hit.and_then(|hit| hit.selection)),
+        }
+    }
+
+    /// The clicks before it have already selected what is under the pointer.
+    fn fit(self, x: f64) {
+        match self.state.selection.get_untracked() {
+            _ if x < self.frame.get_untracked().left => {}
+            Some(selection) => self.state.show(selection),
+            None => self.state.view.update(|view| view.zoom = None),
+        }
+    }
+
+    fn wheel(self, event: &WheelEvent, x: f64) {
+        let frame = self.frame.get_untracked();
+        let pixels = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 16.0 };
+        let (across, down) = (event.delta_x() * pixels, event.delta_y() * pixels);
+        if event.ctrl_key() || event.meta_key() {
+            // A pinch sends many small steps and a wheel few large ones, so steps are capped.
+            let factor = (down.clamp(-30.0, 30.0) * 0.01).exp();
+            self.state.zoom_to(frame.window.scaled(factor, frame.seconds(x.clamp(frame.left, frame.right))));
+        } else if across.abs() > down.abs() {
+            self.state.zoom_to(frame.window.moved(across / frame.plot_width() * frame.window.length()));
+        } else {
+            return;
+        }
+        event.prevent_default();
+    }
+
+    /// The range being chosen, and the tooltip.
+    pub fn overlays(self) -> AnyView {
+        let pixels = |length: f64| format!("{length}px");
+        let range = move || {
+            let drag = self.drag.get().filter(|drag| drag.has_moved && drag.gesture == Gesture::ChooseRange)?;
+            let (from, to) = drag.range();
+            let length = Span::from_secs(drag.frame.seconds(to) - drag.frame.seconds(from));
+            Some(
+                view! { <div class="range" style:left=pixels(from) style:width=pixels(to - from)><span>{length.to_string()}</span></div> },
+            )
+        };
+        let tip = move || {
+            let (lines, x, y) = self.tip.get()?;
+            let room = |size: Result<wasm_bindgen::JsValue, _>| size.ok().and_then(|size| size.as_f64()).unwrap_or(0.0);
+            let (flips_left, flips_up) =
+                (x > room(window().inner_width()) - 380.0 && x > 380.0, y > room(window().inner_height()) - 130.0);
+            Some(view! {
+                <div class="tip" role="tooltip" class:left=flips_left class:up=flips_up style:left=pixels(x) style:top=pixels(y)>
+                    {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
+                </div>
+            })
+        };
+        view! { {range} {tip} }.into_any()
+    }
+}

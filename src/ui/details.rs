@@ -1,0 +1,112 @@
+//! The side panel for whatever is selected.
+
+use super::corrections;
+use super::state::State;
+use super::widgets::{button, definitions, glyph, icon_button, paragraph};
+use crate::model::RecordId;
+use crate::parse::attribution::Part;
+use crate::view::details::{self, Details};
+use crate::view::waterfall::{self, Lane};
+use crate::view::{Selection, Tab};
+use crate::words;
+use leptos::prelude::*;
+
+/// A record can be megabytes long.
+const SHOWN_CHARS: usize = 6000;
+
+pub fn panel(state: State) -> AnyView {
+    let content = move || {
+        let selection = state.selection.get()?;
+        Some(body(state, selection, details::of(&state.stage.get(), selection)?))
+    };
+    content.into_any()
+}
+
+fn body(state: State, selection: Selection, details: Details) -> AnyView {
+    let (run, stage) = (selection.run, state.stage.get_untracked());
+    let texts = RwSignal::new(Vec::<(RecordId, String)>::new());
+    let (records, lanes) = (details.records.clone(), RwSignal::new(details.lanes));
+    let run_name = stage.comparison.as_ref().map(|comparison| format!(" in {}", comparison.name(run)));
+    leptos::task::spawn_local(async move {
+        let mut read = Vec::new();
+        for id in records {
+            let Some(text) = state.text(run, id).await.filter(|_| !texts.is_disposed()) else { return };
+            read.push((id, text));
+        }
+        if let Some(request) = details.request {
+            lanes.try_set(waterfall::of_request(stage.log(run), &request, &read));
+        }
+        texts.try_set(read);
+    });
+    let reasons = (!details.reasons.is_empty()).then(|| {
+        view! { <h3>"Why this bar"</h3> {definitions("reasons", details.reasons.into_iter().map(|(name, reason)| (name, reason.into())))} }
+    });
+    let first = details.records.first().copied();
+    let more = (details.record_count > details.records.len())
+        .then(|| format!(" ({} of {})", details.records.len(), words::number(details.record_count)));
+    let line = |(_, text): &(RecordId, String)| view! { <pre>{words::shorten(&text.replace(" Trace[", "\nTrace[").replacen("]\nTrace[", "] Trace[", 1), SHOWN_CHARS)}</pre> };
+    view! {
+        <aside class="card details" aria-label="Details" tabindex="0">
+            <div class="head">
+                <div><p class="kind">{details.kind} {run_name}</p> <h2>{details.title.clone()}</h2></div>
+                {icon_button("Zoom to this", glyph::FIT, move || state.show(selection))}
+                {icon_button("Close the details", glyph::CLOSE, move || state.select(None))}
+            </div>
+            {definitions("figures", details.figures.into_iter().map(|(name, value)| (name.into(), value)))}
+            {move || Some(lanes.get()).filter(|lanes| !lanes.is_empty()).map(|lanes| waterfall(state, lanes))}
+            {paragraph("muted", details.explanation)}
+            {reasons}
+            {(!details.subjects.is_empty()).then(|| corrections::form(state, run, details.title, details.subjects))}
+            <div class="head">
+                <h3>"Log lines" {more}</h3>
+                {first.map(|id| button("link", "Show in context", move || reveal(state, run, id)))}
+            </div>
+            {move || texts.read().iter().map(line).collect_view()}
+        </aside>
+    }
+    .into_any()
+}
+
+/// Opens the log table at a record, with nothing around it filtered out.
+fn reveal(state: State, run: usize, id: RecordId) {
+    let stage = state.stage.get_untracked();
+    let at = stage.x(run, stage.log(run).record(id).time);
+    let is_in_view = state.window.get_untracked().overlaps(at, at);
+    state.view.update(|view| {
+        view.filter.text.clear();
+        (view.tab, view.zoom) = (Some(Tab::Log), view.zoom.filter(|_| is_in_view));
+    });
+    state.revealed.set(Some((run, id)));
+}
+
+fn class(part: Part) -> &'static str {
+    ["webhook", "writing", "etcd", "unexplained"][part as usize]
+}
+
+fn waterfall(state: State, lanes: Vec<Lane>) -> AnyView {
+    let percent = |share: f64| format!("{:.3}%", share * 100.0);
+    let parts = words::tally(lanes.iter().flat_map(|lane| &lane.bars).map(|bar| bar.part));
+    let lane = |lane: Lane| {
+        let bars = lane.bars.iter().map(|bar| view! { <i class=class(bar.part) class:bound=bar.bound style:left=percent(bar.start) style:width=percent(bar.length)></i> });
+        let content = view! {
+            <span class="label" title=lane.label.clone() style:padding-left=format!("{}px", lane.depth.min(6) * 10)>{lane.label.clone()}</span>
+            <span class="track">{bars.collect_view()}</span>
+            <span class="figure">{lane.figure}</span>
+        };
+        match lane.selection {
+            Some(selection) => {
+                view! { <button class="lane" on:click=move |_| state.select(Some(selection))>{content}</button> }
+                    .into_any()
+            }
+            None => view! { <div class="lane">{content}</div> }.into_any(),
+        }
+    };
+    view! {
+        <h3>"Waterfall"</h3>
+        <div class="waterfall">
+            {lanes.into_iter().map(lane).collect_view()}
+            <p class="parts">{parts.into_iter().map(|(part, _)| view! { <span><i class=class(part)></i>{part.label()}</span> }).collect_view()}</p>
+        </div>
+    }
+    .into_any()
+}

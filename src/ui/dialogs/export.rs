@@ -1,0 +1,82 @@
+//! Downloads of what the page shows.
+
+use super::file_name;
+use crate::analysis::Study;
+use crate::analysis::rules::Rules;
+use crate::chart::sheet::{self, Sheet};
+use crate::share::Export;
+use crate::share::pack::Setting;
+use crate::ui::browser;
+use crate::ui::charts::canvas;
+use crate::ui::state::State;
+use crate::ui::widgets::checkbox;
+use crate::ui::worker::{Job, Parcel, Reply};
+use crate::view::Stage;
+use crate::view::filter::Passing;
+use leptos::prelude::*;
+use std::sync::Arc;
+use wasm_bindgen::JsCast;
+
+/// What to render (`None` for PNG), its name, what it is for, its file suffix and its media type.
+type Choice = (Option<Export>, &'static str, &'static str, &'static str, &'static str);
+
+const CHOICES: [Choice; 7] = [
+    (Some(Export::Json), "JSON report", "every figure, for scripts", ".json", "application/json"),
+    (Some(Export::Markdown), "Markdown summary", "for a ticket", ".md", "text/markdown"),
+    (Some(Export::Svg), "SVG picture", "both charts, as zoomed and filtered", ".svg", "image/svg+xml"),
+    (None, "PNG picture", "the same, for a chat", ".png", "image/png"),
+    (Some(Export::PhasesCsv), "CSV of phases", "for a spreadsheet", "-phases.csv", "text/csv"),
+    (Some(Export::RequestsCsv), "CSV of requests", "for a spreadsheet", "-requests.csv", "text/csv"),
+    (Some(Export::TraceEvents), "Trace events", "for Perfetto", ".trace.json", "application/json"),
+];
+
+pub fn export(state: State) -> AnyView {
+    let mask = RwSignal::new(false);
+    let entry = move |choice: Choice| {
+        let start = move |_| {
+            let mask = mask.get_untracked();
+            state.dialog.set(None);
+            leptos::task::spawn_local(async move { _ = download(state, choice, mask).await });
+        };
+        view! { <button on:click=start><strong>{choice.1}</strong> " " <span class="muted">{choice.2}</span></button> }
+    };
+    view! { <div class="menu">{CHOICES.map(entry)}</div> {checkbox("Mask addresses, host, node and user names", mask)} }
+        .into_any()
+}
+
+async fn masked(state: State) -> Option<(Arc<Stage>, Setting)> {
+    state.loading_title.set("the log again, to mask it".into());
+    let Parcel { header, runs, .. } = state.work(state.loading, Job::Mask { setting: state.setting_json() }).await?;
+    let setting: Setting = match header {
+        Reply::Runs { setting, .. } => serde_json::from_str(&setting?).ok()?,
+        Reply::Refused { message, .. } => {
+            state.refusal.set(Some(message));
+            return None;
+        }
+        _ => return None,
+    };
+    let rules = Rules::new(setting.rules.clone()).unwrap_or_default();
+    let studies = runs.into_iter().map(|run| Arc::new(Study::new(Arc::new(run), &rules))).collect();
+    Some((Arc::new(Stage::new(studies, &setting.view)), setting))
+}
+
+async fn download(state: State, (export, _, _, suffix, media_type): Choice, mask: bool) -> Option<()> {
+    let (stage, Setting { view, .. }) =
+        if mask { masked(state).await? } else { (state.stage.get_untracked(), state.setting()) };
+    let (passing, theme) =
+        (Passing::new(&stage, &view.filter.facets, state.matches.get_untracked()), state.theme.get_untracked());
+    let content = match export {
+        Some(export) => export.render(&stage, &passing, &view, theme).into(),
+        None => {
+            let sheet = Sheet::new(&stage, &passing, &view);
+            let picture: web_sys::HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
+            canvas::paint_on(&picture, (sheet::WIDTH, sheet.height()), 2.0, theme, &|pen| sheet.draw(pen))?;
+            wasm_bindgen_futures::JsFuture::from(js_sys::Promise::new(&mut |resolve, _| _ = picture.to_blob(&resolve)))
+                .await
+                .ok()?
+        }
+    };
+    let title = if stage.comparison.is_some() { "comparison" } else { &stage.log(stage.main).title };
+    browser::download(&file_name(title, suffix), media_type, &content);
+    Some(())
+}

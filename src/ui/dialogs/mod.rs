@@ -1,0 +1,106 @@
+//! Modal dialogs. The short ones are here.
+
+mod export;
+mod rules;
+mod share;
+
+use super::opening::{self, Intent};
+use super::state::{Dialog, State};
+use super::widgets::{button, definitions, glyph, icon_button, paragraph};
+use super::{history, keys};
+use crate::model::NoteKind;
+use crate::share::pack::Setting;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+pub fn dialog(state: State) -> Option<AnyView> {
+    let dialog = state.dialog.get()?;
+    let (title, content) = untrack(|| match dialog {
+        Dialog::Share => ("Share this run", share::share(state)),
+        Dialog::Export => ("Export", export::export(state)),
+        Dialog::Rules => ("Grouping rules", rules::rules(state)),
+        Dialog::Notes => ("What was read", notes(state)),
+        Dialog::Keys => {
+            ("Keys and mouse", definitions("keys", keys::HELP.map(|(keys, effect)| (keys.into(), effect.into()))))
+        }
+        Dialog::Fetch { url, setting } => ("Fetch this log?", fetch(state, url, *setting)),
+        Dialog::Kinship { title } => ("The same run, or another?", kinship(state, &title)),
+    });
+    let node = NodeRef::<leptos::html::Dialog>::new();
+    node.on_load(|dialog| _ = dialog.show_modal());
+    // Closing it, rather than removing it, gives the focus back to where it was.
+    let close = move || _ = node.get_untracked().inspect(|dialog| dialog.close());
+    let on_backdrop = move |event: leptos::ev::PointerEvent| _ = (event.target() == event.current_target()).then(close);
+    let view = view! {
+        <dialog node_ref=node aria-labelledby="dialog-title" on:close=move |_: leptos::ev::Event| state.dialog.set(None) on:pointerdown=on_backdrop>
+            <div class="sheet">
+                <div class="head"><h2 id="dialog-title">{title}</h2> {icon_button("Close", glyph::CLOSE, close)}</div>
+                {content}
+            </div>
+        </dialog>
+    };
+    Some(view.into_any())
+}
+
+fn notes(state: State) -> AnyView {
+    let stage = state.stage.get();
+    let of_run = |run: usize| {
+        let log = stage.log(run);
+        let [info, warnings, errors, fatal] = log.summary.levels.map(crate::words::number);
+        let counts =
+            ("Apiserver records".to_owned(), format!("{info} info, {warnings} warning, {errors} error, {fatal} fatal"));
+        let kinds = [
+            (NoteKind::Recognised, "Recognised", ", "),
+            (NoteKind::Assumed, "Assumed", "\n"),
+            (NoteKind::Skipped, "Skipped", "\n"),
+        ];
+        let notes = kinds.map(|(kind, label, separator)| {
+            let texts: Vec<&str> =
+                log.summary.notes.iter().filter(|note| note.kind == kind).map(|note| note.text.as_str()).collect();
+            (label.to_owned(), if texts.is_empty() { "Nothing.".into() } else { texts.join(separator) })
+        });
+        let excerpt = "This is an excerpt: it has every bar and dot, but only the log lines behind them. The counts are the original's.";
+        view! { <h3>{log.title.clone()}</h3> {log.summary.excerpt.then(|| paragraph("caution", excerpt))} {definitions("figures", [counts].into_iter().chain(notes))} }
+    };
+    stage.shown().map(of_run).collect_view().into_any()
+}
+
+fn fetch(state: State, url: String, setting: Setting) -> AnyView {
+    let address = url.clone();
+    let agree = move || {
+        state.dialog.set(None);
+        spawn_local(history::open_hosted(state, url.clone(), setting.clone()));
+    };
+    view! {
+        <p>"This link opens a log from another site. That site will see your address; no cookies or logins are sent."</p>
+        <pre>{address}</pre>
+        <div class="actions">{button("primary", "Fetch and open", agree)} {button("", "Cancel", move || state.dialog.set(None))}</div>
+    }
+    .into_any()
+}
+
+fn kinship(state: State, title: &str) -> AnyView {
+    let answer = move |intent| {
+        move || {
+            state.dialog.set(None);
+            spawn_local(opening::decide(state, intent));
+        }
+    };
+    let stage = state.stage.get();
+    view! {
+        {paragraph("", format!("The times in {title} do not settle whether it belongs to {}.", stage.log(stage.main).title))}
+        <div class="actions">
+            {button("", "Add to this run", answer(Intent::Merge))}
+            {button("", "Compare as another run", answer(Intent::Compare))}
+            {button("", "Open it instead", answer(Intent::Replace))}
+        </div>
+    }
+    .into_any()
+}
+
+/// A file name made of a run's title.
+fn file_name(title: &str, suffix: &str) -> String {
+    let stem =
+        title.split(".log").next().unwrap_or(title).replace(|char: char| !char.is_alphanumeric() && char != '.', "-");
+    format!("{}{suffix}", crate::words::cut(stem.trim_matches(['-', '.']), 80))
+}

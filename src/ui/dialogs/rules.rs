@@ -1,0 +1,74 @@
+//! The list of grouping rules.
+
+use crate::analysis::rules::{Rule, Rules};
+use crate::ui::corrections::set_rules;
+use crate::ui::state::State;
+use crate::ui::widgets::{button, glyph, icon_button};
+use crate::ui::{browser, header};
+use leptos::prelude::*;
+
+const LARGEST_FILE: f64 = 16e6;
+
+pub fn rules(state: State) -> AnyView {
+    let (draft, problem) = (RwSignal::new(state.rules.read().list().to_vec()), RwSignal::new(None::<String>));
+    let edit = move |change: &dyn Fn(&mut Vec<Rule>)| {
+        draft.update(|rules| change(rules));
+        // A row that has only just been added is not wrong yet.
+        let mut rules = draft.get_untracked();
+        rules.truncate(rules.iter().rposition(|rule| *rule != Rule::default()).map_or(0, |last| last + 1));
+        problem.set(set_rules(state, rules).err());
+    };
+    let length = Memo::new(move |_| draft.read().len());
+    let row = move |index: usize| {
+        let rule = move || draft.read().get(index).cloned().unwrap_or_default();
+        let label = |field: &str| format!("{field} of rule {}", index + 1);
+        view! {
+            <li>
+                <input class="pattern" aria-label=label("Pattern") placeholder="^monitoring/loki" spellcheck="false" prop:value=move || rule().pattern
+                    on:input=move |event| edit(&|rules| rules[index].pattern = event_target_value(&event)) />
+                <input aria-label=label("Name") placeholder="name of the bar" disabled=move || rule().hide prop:value=move || rule().name
+                    on:input=move |event| edit(&|rules| rules[index].name = event_target_value(&event)) />
+                <label class="check">
+                    <input type="checkbox" prop:checked=move || rule().hide on:change=move |event| edit(&|rules| rules[index].hide = event_target_checked(&event)) />
+                    "Hide"
+                </label>
+                {icon_button(format!("Move rule {} up", index + 1), glyph::UP, move || edit(&|rules| rules.swap(index, index.saturating_sub(1))))}
+                {icon_button(format!("Delete rule {}", index + 1), glyph::CLOSE, move || edit(&|rules| _ = rules.remove(index)))}
+            </li>
+        }
+    };
+    let load = move |event: leptos::ev::Event| {
+        let input: web_sys::HtmlInputElement = event_target(&event);
+        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        input.set_value("");
+        leptos::task::spawn_local(async move {
+            let bytes = if file.size() < LARGEST_FILE { browser::bytes(&file).await.ok() } else { None };
+            let loaded = bytes
+                .ok_or_else(|| "It cannot be read, or is far too large for a rules file. Pick another.".to_owned())
+                .and_then(|bytes| Rules::from_file(&bytes));
+            match loaded {
+                _ if draft.is_disposed() => {}
+                Ok(loaded) => edit(&|rules| *rules = loaded.list().to_vec()),
+                Err(cause) => problem.set(Some(format!("{}: {cause}", file.name()))),
+            }
+        });
+    };
+    let save = move || {
+        browser::download("kube-bringup-rules.json", "application/json", &state.rules.read_untracked().to_file().into())
+    };
+    view! {
+        <p>
+            "A rule sends every API group and Service (as " <code>"namespace/name"</code> ") that its regular expression matches to the bar of that name. "
+            "The first match counts, so a narrow rule above a wide one splits a bar."
+        </p>
+        <ol class="rules">{move || (0..length.get()).map(row).collect_view()}</ol>
+        {move || problem.get().map(|problem| view! { <p class="problem" role="alert">{problem} " The rules in force are unchanged."</p> })}
+        <div class="actions">
+            {button("primary", "Add a rule", move || draft.update(|rules| rules.push(Rule::default())))}
+            {button("", "Save to a file", save)}
+            {button("", "Load from a file", || header::browse("browse-rules"))}
+            <input id="browse-rules" type="file" hidden on:change=load />
+        </div>
+    }
+    .into_any()
+}

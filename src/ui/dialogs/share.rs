@@ -1,0 +1,111 @@
+//! Makes a link that carries the run, and shows what leaves in it.
+
+use super::file_name;
+use crate::share::link::{self, Shared};
+use crate::ui::browser;
+use crate::ui::state::State;
+use crate::ui::widgets::{button, checkbox, copy_button, definitions, paragraph};
+use crate::ui::worker::{Job, Reply, Slot};
+use crate::words;
+use leptos::prelude::*;
+
+/// Where text is commonly cut, by the characters that fit.
+const CUTS: [(usize, &str); 3] =
+    [(2000, "Discord"), (4000, "a Slack message (use a snippet)"), (8000, "many link shorteners and mail scanners")];
+
+pub fn share(state: State) -> AnyView {
+    let (mask, slot) = (RwSignal::new(true), Slot::new());
+    let made = RwSignal::new(None::<Result<Shared, String>>);
+    Effect::new(move || {
+        let job = Job::Share { setting: state.setting_json(), mask: mask.get() };
+        made.set(None);
+        leptos::task::spawn_local(async move {
+            match state.work(slot, job).await.map(|parcel| parcel.header) {
+                Some(Reply::Shared(shared)) => _ = made.try_set(Some(Ok(shared))),
+                Some(Reply::Refused { message, .. }) => _ = made.try_set(Some(Err(message))),
+                _ => {}
+            }
+        });
+    });
+    on_cleanup(move || slot.cancel());
+    let address = Memo::new(move |_| made.read().as_ref()?.as_ref().ok()?.address(&browser::base_address()));
+    let save = move || {
+        if let Some(Ok(shared)) = made.get_untracked() {
+            browser::download(
+                &file_name(&shared.title, &format!(".{}", link::FILE_EXTENSION)),
+                "text/plain",
+                &shared.file().into(),
+            );
+        }
+    };
+    let outcome = move || match made.get() {
+        None => paragraph("muted", "Packing…"),
+        Some(Err(message)) => view! { <p class="problem" role="alert">{message}</p> }.into_any(),
+        Some(Ok(shared)) => about(shared, address.get(), mask.get_untracked()),
+    };
+    let select_all = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let local = "This page's address works only on this machine, so a colleague cannot open the link. Host the page, or send the file.";
+    view! {
+        <p>"The link carries the log's text and your view in its address. Nothing is uploaded."</p>
+        {link::is_local(&browser::base_address()).then(|| paragraph("caution", local))}
+        {checkbox("Mask addresses, names and tokens", mask)}
+        <input readonly aria-label="Link" prop:value=move || address.get().unwrap_or_default() on:focus=select_all />
+        <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", save)}</div>
+        {outcome}
+        {hosted(state)}
+    }
+    .into_any()
+}
+
+fn about(shared: Shared, address: Option<String>, is_masked: bool) -> AnyView {
+    let length = match address.map(|address| address.len()) {
+        None => paragraph(
+            "caution",
+            "Even an excerpt of this run is too long for a link. Save it as a file, which your colleague drops on this page.",
+        ),
+        Some(length) => {
+            let cuts: Vec<&str> = CUTS.iter().filter(|(fits, _)| length > *fits).map(|(_, place)| *place).collect();
+            let warning =
+                if cuts.is_empty() { String::new() } else { format!(" It may be cut in {}.", words::list(&cuts, 3)) };
+            paragraph(
+                "muted",
+                format!("{} characters: fine for browsers, GitHub and Jira.{warning}", words::number(length)),
+            )
+        }
+    };
+    let excerpt = "The log is too long to carry whole, so this is an excerpt: every bar and dot, the records behind them, and the original counts.";
+    let policy = match is_masked {
+        true => {
+            "Addresses, host, node and user names and audit ids become numbered stand-ins, and tokens are removed. API groups, namespaces, \
+                 Services and webhook names stay, because the charts are made of them; so do the names of other objects."
+        }
+        false => "Nothing is masked: the text leaves as it is in the log.",
+    };
+    let rest = (shared.preview.len() < shared.text_bytes)
+        .then(|| paragraph("muted", format!("The start of {}.", words::bytes(shared.text_bytes as u64))));
+    view! {
+        {length}
+        {shared.excerpt.then(|| paragraph("caution", excerpt))}
+        {paragraph("muted", policy)}
+        <details>
+            <summary>"Preview what leaves"</summary>
+            {definitions("stand-ins", shared.replaced)}
+            <pre class="preview" tabindex="0">{shared.preview}</pre>
+            {rest}
+        </details>
+    }
+    .into_any()
+}
+
+fn hosted(state: State) -> Option<AnyView> {
+    let url = state
+        .origins
+        .with_value(|origins| origins.first().filter(|_| origins.len() == 1).and_then(|origin| origin.url.clone()))?;
+    let address = StoredValue::new(link::hosted_address(&browser::base_address(), &url, &state.setting()));
+    let view = view! {
+        <h3>"Or point to the hosted log"</h3>
+        {paragraph("caution", "This link is short, but it is not masked, and it includes any token in the log's address.")}
+        <div class="actions">{copy_button("", "Copy hosted link", move || address.try_get_value())}</div>
+    };
+    Some(view.into_any())
+}

@@ -1,0 +1,61 @@
+//! The bar at the top: what is open, and what can be done with it.
+
+use super::preferences;
+use super::state::{Dialog, State};
+use super::widgets::{button, glyph, icon_button};
+use crate::chart::Theme;
+use crate::words::{self, count};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+pub fn browse(picker_id: &str) {
+    if let Some(input) = document().get_element_by_id(picker_id) {
+        input.unchecked_into::<web_sys::HtmlElement>().click();
+    }
+}
+
+pub fn header(state: State, is_open: Memo<bool>) -> AnyView {
+    let switch_theme = move || {
+        state.theme.update(|theme| *theme = if *theme == Theme::Dark { Theme::Light } else { Theme::Dark });
+        preferences::save_theme(state.theme.get_untracked());
+    };
+    let open = move |dialog: Dialog| move || state.dialog.set(Some(dialog.clone()));
+    let actions = move || {
+        view! {
+            {button("", "Open", || browse("browse"))}
+            {button("", "Compare", || browse("browse-compare"))}
+            {button("", "Export", open(Dialog::Export))}
+            {button("primary", "Share", open(Dialog::Share))}
+            {icon_button("Keyboard shortcuts", glyph::KEYS, open(Dialog::Keys))}
+        }
+    };
+    view! {
+        <header>
+            <h1><i class="logo"></i>"kube-bringup"</h1>
+            <div class="about">{move || is_open.get().then(|| about(state))}</div>
+            <div class="actions">{move || is_open.get().then(actions)} {icon_button("Switch between light and dark", glyph::THEME, switch_theme)}</div>
+        </header>
+    }
+    .into_any()
+}
+
+fn about(state: State) -> AnyView {
+    let stage = state.stage.get();
+    let (run, log) = (&stage.studies[stage.main].run, stage.log(stage.main));
+    let (title, mut facts) = match stage.comparison {
+        Some(_) => (format!("{} compared", count(stage.studies.len(), "run")), Vec::new()),
+        None => (
+            log.title.clone(),
+            vec![
+                words::list(&run.versions(), 2),
+                log.date(),
+                log.span().to_string(),
+                count(log.summary.records(), "record"),
+            ],
+        ),
+    };
+    facts.retain(|fact| !fact.is_empty());
+    let is_excerpt = stage.shown().any(|run| stage.log(run).summary.excerpt);
+    let excerpt = is_excerpt.then(|| view! { <span class="badge" title="It has all bars and dots, but only the log lines behind them.">"excerpt"</span> });
+    view! { <strong title=title.clone()>{title.clone()}</strong> {excerpt} <span class="muted">{facts.join(" · ")}</span> }.into_any()
+}

@@ -1,0 +1,83 @@
+//! Keyboard shortcuts. Letters go by physical position, so that W, A, S and D stay together on any layout.
+
+use super::browser;
+use super::state::{Dialog, State};
+use crate::analysis::{Kind, Target};
+use crate::view::Selection;
+use leptos::prelude::*;
+use web_sys::{Element, KeyboardEvent};
+
+pub const HELP: [(&str, &str); 13] = [
+    ("W S  + −", "Zoom in and out"),
+    ("A D  ← →", "Pan"),
+    ("0", "Show the whole log"),
+    ("F", "Fit the selection"),
+    (", .", "Select the previous or next bar, or request"),
+    ("/", "Search"),
+    ("Esc", "Clear the selection, then the filter"),
+    ("?", "This list"),
+    ("Drag", "Zoom to a range"),
+    ("Shift + drag", "Pan"),
+    ("Ctrl or ⌘ + wheel", "Zoom at the pointer; so does a pinch"),
+    ("Double-click", "Fit a bar, or the whole log"),
+    ("↑ ↓ Enter", "In a table: move, and open a row"),
+];
+
+pub fn is_typing(event: &web_sys::Event) -> bool {
+    event_target::<Element>(event).matches("input:not([type=checkbox], [type=file]), textarea, select").unwrap_or(false)
+}
+
+pub fn handle(state: State, event: &KeyboardEvent) {
+    let is_free = state.is_open.get_untracked() && state.dialog.read_untracked().is_none() && !is_typing(event);
+    if !is_free || event.ctrl_key() || event.meta_key() || event.alt_key() {
+        return;
+    }
+    let window = state.window.get_untracked();
+    match (event.key().as_str(), event.code().as_str()) {
+        ("?", _) => state.dialog.set(Some(Dialog::Keys)),
+        ("/", _) | (_, "Slash") => browser::focus("#search"),
+        ("+", _) | (_, "KeyW" | "Equal" | "NumpadAdd") => state.zoom_by(1.0 / 1.5),
+        ("-", _) | (_, "KeyS" | "Minus" | "NumpadSubtract") => state.zoom_by(1.5),
+        (_, "KeyA" | "ArrowLeft") => state.zoom_to(window.moved(-window.length() * 0.15)),
+        (_, "KeyD" | "ArrowRight") => state.zoom_to(window.moved(window.length() * 0.15)),
+        (_, "Digit0" | "Numpad0") => state.view.update(|view| view.zoom = None),
+        (_, "KeyF") => state.selection.get_untracked().into_iter().for_each(|selection| state.show(selection)),
+        (_, "Comma") => _ = step(state, -1),
+        (_, "Period") => _ = step(state, 1),
+        (_, "Escape") => state.view.update(|view| {
+            if view.selection.take().is_none() {
+                view.filter = Default::default();
+            }
+        }),
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+/// Moves the selection among its own kind: requests, stalls, or the rows of the Gantt.
+fn step(state: State, by: isize) -> Option<()> {
+    let (stage, current) = (state.stage.get_untracked(), state.selection.get_untracked());
+    let (rows, dots) = (state.rows.get_untracked(), state.dots.get_untracked());
+    let moved = |length: usize, at: &dyn Fn(usize) -> Selection| {
+        let index =
+            (0..length).find(|index| Some(at(*index)) == current).map_or(Some(0), |index| index.checked_add_signed(by));
+        index.filter(|index| *index < length).map(at)
+    };
+    let next = match current.map(|selection| selection.target.kind) {
+        Some(Kind::Request) => moved(dots.points.len(), &|index| {
+            let (run, request) = (usize::from(dots.points[index].run), dots.points[index].index as usize);
+            Selection { run, target: Target::request(stage.log(run), &stage.log(run).requests[request]) }
+        }),
+        Some(Kind::Stall) => moved(rows.stalls.len(), &|index| rows.stalls[index].selection),
+        _ => {
+            let bars: Vec<Selection> = rows.rows.iter().filter_map(|row| row.selection).collect();
+            moved(bars.len(), &|index| bars[index])
+        }
+    }?;
+    state.select(Some(next));
+    let (window, place) = (state.window.get_untracked(), stage.place(next)?);
+    if !window.overlaps(place.start, place.start) {
+        state.zoom_to(window.moved(place.start - window.start - window.length() * 0.3));
+    }
+    Some(())
+}

@@ -1,0 +1,55 @@
+//! What the browser remembers: the grouping rules and the theme.
+
+use crate::analysis::rules::Rules;
+use crate::chart::Theme;
+use leptos::prelude::window;
+
+const RULES: &str = "kube-bringup.rules";
+const THEME: &str = "kube-bringup.theme";
+
+fn storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok().flatten()
+}
+
+fn read(key: &str) -> Option<String> {
+    storage()?.get_item(key).ok().flatten()
+}
+
+/// False if storage is full or disabled.
+fn write(key: &str, value: &str) -> bool {
+    storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
+}
+
+/// They are stored in the format of the rules file.
+pub fn rules() -> Rules {
+    read(RULES).and_then(|text| Rules::from_file(text.as_bytes()).ok()).unwrap_or_default()
+}
+
+pub fn save_rules(rules: &Rules) -> bool {
+    write(RULES, &rules.to_file())
+}
+
+pub fn dark_scheme() -> Option<web_sys::MediaQueryList> {
+    window().match_media("(prefers-color-scheme: dark)").ok().flatten()
+}
+
+fn system_theme() -> Theme {
+    if dark_scheme().is_some_and(|query| query.matches()) { Theme::Dark } else { Theme::Light }
+}
+
+pub fn theme_name(theme: Theme) -> &'static str {
+    ["light", "dark"][theme as usize]
+}
+
+pub fn theme() -> Theme {
+    let stored = read(THEME);
+    [Theme::Light, Theme::Dark]
+        .into_iter()
+        .find(|theme| stored.as_deref() == Some(theme_name(*theme)))
+        .unwrap_or_else(system_theme)
+}
+
+/// Choosing the system's own theme goes back to following it.
+pub fn save_theme(theme: Theme) {
+    write(THEME, if theme == system_theme() { "system" } else { theme_name(theme) });
+}

@@ -1,0 +1,136 @@
+//! The tabs under the charts, and the line that says what was read.
+
+use super::browser;
+use super::state::{Dialog, State, derived, part};
+use super::table::table;
+use super::widgets::{button, checkbox, choice, toggle};
+use crate::model::NoteKind;
+use crate::view::Tab;
+use crate::view::facet::Facet;
+use crate::view::tables::{self, Query};
+use crate::words;
+use leptos::prelude::*;
+
+const TABS: [(Tab, &str); 6] = [
+    (Tab::Differences, "Differences"),
+    (Tab::Phases, "Phases"),
+    (Tab::Requests, "Requests"),
+    (Tab::Breakdown, "Breakdown"),
+    (Tab::Warnings, "Warnings"),
+    (Tab::Log, "Log"),
+];
+/// Tables follow the zoom once it has rested this long, so that they never slow a drag.
+const REST_MS: i32 = 120;
+
+pub fn workbench(state: State) -> AnyView {
+    let is_comparing = Memo::new(move |_| state.stage.get().comparison.is_some());
+    let chosen = part(state.view, |view| view.tab);
+    let tab = Memo::new(move |_| chosen.get().filter(|tab| *tab != Tab::Differences || is_comparing.get()));
+    let tabs = move || {
+        let offered = TABS.into_iter().filter(|(tab, _)| *tab != Tab::Differences || is_comparing.get());
+        let choose = move |this| state.view.update(|view| view.tab = Some(this).filter(|_| view.tab != Some(this)));
+        offered.map(|(this, label)| toggle(label, move || tab.get() == Some(this), move || choose(this))).collect_view()
+    };
+    let rules = move || {
+        let label = Some(state.rules.read().list().len())
+            .filter(|rules| *rules > 0)
+            .map_or("Rules".into(), |rules| format!("Rules ({rules})"));
+        button("link", label, move || state.dialog.set(Some(Dialog::Rules)))
+    };
+    view! {
+        <section class="card workbench" aria-label="Tables">
+            <div class="tabs">
+                {tabs}
+                <span class="end">{move || button("link notes", reading(state), move || state.dialog.set(Some(Dialog::Notes)))} {rules}</span>
+            </div>
+            {move || tab.get().map(|tab| panel(state, tab))}
+        </section>
+    }
+    .into_any()
+}
+
+/// `Read as klog text · assumed: time zone · skipped: 8 lines`, in short.
+fn reading(state: State) -> String {
+    let stage = state.stage.get();
+    let notes =
+        |kind| stage.shown().flat_map(|run| &stage.log(run).summary.notes).filter(move |note| note.kind == kind);
+    let forms: Vec<&str> = words::tally(notes(NoteKind::Recognised).map(|note| note.text.as_str()))
+        .into_iter()
+        .map(|(form, _)| form)
+        .collect();
+    let assumed: Vec<&str> = ["year", "time zone", "process"]
+        .into_iter()
+        .filter(|topic| notes(NoteKind::Assumed).any(|note| note.text.contains(topic)))
+        .collect();
+    let skipped = notes(NoteKind::Skipped).fold(0_usize, |sum, note| sum.saturating_add(note.count));
+    let assumed = if assumed.is_empty() {
+        String::new()
+    } else {
+        format!(" · {} assumed", words::list(&assumed, 3).replace("process", "authorship"))
+    };
+    format!(
+        "Read: {}{assumed} · {} skipped",
+        forms.join(", "),
+        if skipped == 0 { "nothing".into() } else { words::number(skipped) }
+    )
+}
+
+fn panel(state: State, tab: Tab) -> AnyView {
+    let (sort, facet, with_harmless, run) =
+        (RwSignal::new(None), RwSignal::new(Facet::Resource), RwSignal::new(false), RwSignal::new(None));
+    let window = RwSignal::new(state.window.get_untracked());
+    Effect::new(move || {
+        let now = state.window.get();
+        leptos::task::spawn_local(async move {
+            browser::pause(REST_MS).await;
+            if state.window.get_untracked() == now && window.try_get_untracked().is_some_and(|shown| shown != now) {
+                window.set(now);
+            }
+        });
+    });
+    let listed_runs = move || {
+        let stage = state.stage.get();
+        stage.shown().filter(|run| tab != Tab::Differences || *run != stage.main).collect::<Vec<_>>()
+    };
+    Effect::new(move |_| state.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
+    let query = derived(move || Query {
+        stage: state.stage.get(),
+        passing: state.passing.get(),
+        run: run
+            .get()
+            .filter(|run| listed_runs().contains(run))
+            .or(listed_runs().first().copied())
+            .unwrap_or(state.stage.get().main),
+        window: window.get(),
+        clock: state.clock.get(),
+        sort: sort.get(),
+        facet: facet.get(),
+        with_harmless: with_harmless.get(),
+    });
+    let content = derived(move || tables::of(tab, &query.get()));
+    let revealed = Memo::new(move |_| {
+        let (_, id) = state.revealed.get().filter(|_| tab == Tab::Log)?;
+        tables::records(&query.get()).iter().position(|record| *record == id)
+    });
+    let run_choice = move || {
+        let (runs, stage) = (listed_runs(), state.stage.get());
+        let names = runs
+            .iter()
+            .map(|run| stage.comparison.as_ref().map(|comparison| comparison.name(*run)))
+            .collect::<Option<Vec<_>>>()?;
+        let chosen = runs.iter().position(|listed| Some(*listed) == run.get()).unwrap_or(0);
+        (runs.len() > 1).then(|| choice("Run", names, chosen, move |index| run.set(Some(runs[index]))))
+    };
+    let facets = Facet::ALL.map(|this| toggle(this.label(), move || facet.get() == this, move || facet.set(this)));
+    let label = TABS.iter().find(|(this, _)| *this == tab).map_or("", |(_, label)| label);
+    view! {
+        {table(state, label, content, sort, revealed)}
+        <div class="foot">
+            {run_choice}
+            {(tab == Tab::Breakdown).then(|| view! { <div class="group" role="group" aria-label="Break down by">{facets}</div> })}
+            {(tab == Tab::Warnings).then(|| checkbox("Show harmless ones", with_harmless))}
+            <span class="muted">{move || content.get().footnote.clone()}</span>
+        </div>
+    }
+    .into_any()
+}

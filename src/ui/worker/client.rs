@@ -1,0 +1,121 @@
+//! The page's side: starts a worker for a job, and ends it when the job is done or no longer wanted.
+
+use super::{Job, Parcel, Reply, wire};
+use crate::analysis::Run;
+use crate::ui::browser;
+use js_sys::{Function, Promise};
+use leptos::prelude::*;
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, MessageEvent, Worker, WorkerOptions, WorkerType};
+
+const DIED: &str = "The background reader stopped, most likely for lack of memory. What was loaded is still here. \
+                    Close other tabs or open a smaller part of the log; if it happens at once, reload the page.";
+
+thread_local! {
+    /// Started ahead of time, so that a job does not wait for it.
+    static SPARE: RefCell<Option<Worker>> = const { RefCell::new(None) };
+}
+
+fn spawn() -> Option<Worker> {
+    let script = document().get_element_by_id("start")?.get_attribute("src")?;
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    let worker = Worker::new_with_options(&script, &options).ok()?;
+    worker.post_message(&wasm_bindgen::module()).ok()?;
+    Some(worker)
+}
+
+pub fn warm_up() {
+    SPARE.with_borrow_mut(|spare| {
+        *spare = spare.take().or_else(|| {
+            let worker = spawn()?;
+            // One that fails to start must not be handed a job.
+            worker.set_onerror(Some(Closure::once_into_js(|| _ = SPARE.take()).unchecked_ref()));
+            Some(worker)
+        });
+    });
+}
+
+/// Runs one job at a time: a new one cancels the one before.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    /// Counts cancellations, so that a step that was waiting can tell that it is stale.
+    turn: StoredValue<u64>,
+    /// Ends the wait for the current job.
+    abort: StoredValue<Option<Function>, LocalStorage>,
+    /// The share done; `None` while idle.
+    pub progress: RwSignal<Option<f64>>,
+}
+
+impl Slot {
+    pub fn new() -> Slot {
+        Slot { turn: StoredValue::new(0), abort: StoredValue::new_local(None), progress: RwSignal::new(None) }
+    }
+
+    pub fn cancel(self) {
+        self.turn.try_update_value(|turn| *turn += 1);
+        if let Some(abort) = self.abort.try_update_value(Option::take).flatten() {
+            _ = abort.call0(&JsValue::NULL);
+        }
+        self.progress.try_set(None);
+    }
+
+    /// Cancels what runs, and shows the slot as busy with something else. Returns whether that is still wanted.
+    pub fn claim(self) -> impl Fn() -> bool + Copy {
+        self.cancel();
+        self.progress.set(Some(0.0));
+        let turn = self.turn.get_value();
+        move || self.turn.try_get_value() == Some(turn)
+    }
+
+    /// Has a cancellation call `method` of `object`.
+    pub fn on_cancel(self, method: JsValue, object: &JsValue) {
+        self.abort.set_value(Some(method.unchecked_into::<Function>().bind0(object)));
+    }
+
+    /// The final reply; `None` if the job was cancelled.
+    pub async fn run(self, job: Job, runs: &[&Run], texts: &[Vec<Blob>]) -> Option<Parcel<Reply>> {
+        let is_wanted = self.claim();
+        let mut answer = None;
+        if let Some(worker) = SPARE.take().or_else(spawn) {
+            let (message, buffers) = wire::wrap(&job, runs, texts);
+            if worker.post_message_with_transfer(&message, &buffers).is_ok() {
+                answer = self.replies(&worker, is_wanted).await;
+            }
+            worker.terminate();
+        }
+        leptos::task::spawn_local(async {
+            browser::pause(150).await;
+            warm_up();
+        });
+        let died = || Parcel {
+            header: Reply::Refused { message: DIED.into(), is_etcd_log: false },
+            runs: Vec::new(),
+            texts: Vec::new(),
+        };
+        is_wanted().then(|| {
+            self.progress.set(None);
+            answer.unwrap_or_else(died)
+        })
+    }
+
+    async fn replies(self, worker: &Worker, is_wanted: impl Fn() -> bool) -> Option<Parcel<Reply>> {
+        while is_wanted() {
+            // The next handler is set before the browser can deliver another message.
+            let next = Promise::new(&mut |resolve, reject| {
+                worker.set_onmessage(Some(&resolve));
+                worker.set_onerror(Some(&reject));
+                worker.set_onmessageerror(Some(&reject));
+                self.abort.set_value(Some(reject));
+            });
+            let event: MessageEvent = JsFuture::from(next).await.ok()?.unchecked_into();
+            match wire::unwrap(event.data()).await? {
+                Parcel { header: Reply::Progress(share), .. } => self.progress.set(Some(share)),
+                parcel => return Some(parcel),
+            }
+        }
+        None
+    }
+}

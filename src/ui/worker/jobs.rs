@@ -1,0 +1,156 @@
+//! The worker's side: does one job and replies.
+
+use super::blobs::{self, BlobSpool, Texts};
+use super::{Job, Parcel, Reply, wire};
+use crate::analysis::Run;
+use crate::collect::Loader;
+use crate::limits;
+use crate::read::source::Sources;
+use crate::read::unpack::{HEAD_BYTES, Packing};
+use crate::refusal::Refusal;
+use crate::share::link::{self, Shared};
+use crate::share::mask::Masker;
+use crate::share::pack::{self, Extent, Setting, Sourced};
+use crate::ui::browser;
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+pub fn serve() {
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
+        wasm_bindgen_futures::spawn_local(async move {
+            let Some(parcel) = wire::unwrap(event.data()).await else {
+                wasm_bindgen::throw_str("the job did not arrive whole")
+            };
+            if let Err(refusal) = perform(parcel).await {
+                let is_etcd_log = matches!(&refusal, Refusal::OtherComponent { component, .. } if component == "etcd");
+                reply(&Reply::Refused { message: refusal.to_string(), is_etcd_log }, &[], &[]);
+            }
+        });
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+}
+
+fn reply(reply: &Reply, runs: &[Run], texts: &[Vec<Blob>]) {
+    let (message, buffers) = wire::wrap(reply, &runs.iter().collect::<Vec<_>>(), texts);
+    scope().post_message_with_transfer(&message, &buffers).unwrap_throw();
+}
+
+fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], setting: Option<&Setting>) {
+    let wasm_bytes =
+        browser::get(&browser::get(&wasm_bindgen::memory(), "buffer"), "byteLength").as_f64().unwrap_or(0.0);
+    reply(
+        &Reply::Runs { setting: setting.and_then(|setting| serde_json::to_string(setting).ok()), wasm_bytes },
+        runs,
+        texts,
+    );
+}
+
+/// Tells the page how far a job is, a few times a second.
+struct Progress(f64);
+
+impl Progress {
+    fn new() -> Progress {
+        Progress(js_sys::Date::now())
+    }
+
+    fn report(&mut self, share: f64) {
+        if js_sys::Date::now() - self.0 > 80.0 {
+            *self = Progress::new();
+            reply(&Reply::Progress(share), &[], &[]);
+        }
+    }
+}
+
+async fn perform(Parcel { header: job, runs, texts }: Parcel<Job>) -> Result<(), Refusal> {
+    let texts: Vec<Texts> = texts.into_iter().map(Texts).collect();
+    let sourced: Vec<Sourced> = runs.iter().zip(&texts).map(|(run, texts)| (run, texts as &dyn Sources)).collect();
+    let files = texts.first().map_or(&[][..], |files| &files.0);
+    let parse = |setting: &str| serde_json::from_str::<Setting>(setting).unwrap_or_default();
+    match job {
+        Job::Load { title, paths, passed_over } => load(&title, &paths, files, passed_over).await?,
+        Job::Unpack => unpack(&whole("The link", files.first().ok_or(Refusal::LinkDamaged)?)?)?,
+        Job::Search(filter) => {
+            let (mut progress, mut matches) = (Progress::new(), Vec::new());
+            for (matcher, (run, sources)) in
+                filter.matcher().iter().flatten().flat_map(|matcher| sourced.iter().map(move |run| (matcher, run)))
+            {
+                let done = matches.len() as f64;
+                let found = matcher
+                    .search(&run.log, *sources, &mut |share| progress.report((done + share) / sourced.len() as f64));
+                matches.push(found.map_err(|error| pack::unreadable(&run.log, &error))?);
+            }
+            reply(&Reply::Matches(matches), &[], &[]);
+        }
+        Job::Share { setting, mask } => reply(&Reply::Shared(Shared::new(&sourced, &parse(&setting), mask)?), &[], &[]),
+        Job::Pack => reply(
+            &Reply::Packed(pack::compress(&pack::plain(&sourced, &Setting::default(), Extent::Whole, None)?)),
+            &[],
+            &[],
+        ),
+        Job::Mask { setting } => {
+            let mut masker = Masker::learn(&sourced)?;
+            let masked: Vec<Run> = runs.iter().map(|run| Run::new(masker.log(&run.log))).collect();
+            reply_with_runs(&masked, &[], Some(&masker.setting(&parse(&setting))));
+        }
+    }
+    Ok(())
+}
+
+fn unreadable(name: &str) -> impl Fn(std::io::Error) -> Refusal {
+    move |error| Refusal::Unreadable { name: name.into(), cause: error.to_string() }
+}
+
+fn whole(name: &str, blob: &Blob) -> Result<Vec<u8>, Refusal> {
+    if blob.size() > limits::PACKED_TEXT_BYTES as f64 {
+        return Err(Refusal::LinkTooLarge);
+    }
+    blobs::slice(blob, 0, blob.size() as usize).map_err(unreadable(name))
+}
+
+fn unpack(packed: &[u8]) -> Result<(), Refusal> {
+    let (runs, setting) = pack::open::<BlobSpool>(packed)?;
+    let (runs, texts): (Vec<Run>, Vec<_>) =
+        runs.into_iter().map(|(log, spool)| (Run::new(log), spool.finish())).unzip();
+    reply_with_runs(&runs, &texts, Some(&setting));
+    Ok(())
+}
+
+async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize) -> Result<(), Refusal> {
+    let total: f64 = files.iter().map(Blob::size).sum();
+    if total > limits::TEXT_BYTES as f64 {
+        return Err(Refusal::TooLarge { name: title.into() });
+    }
+    let (mut loader, mut spool, mut progress, mut done) =
+        (Loader::default(), BlobSpool::default(), Progress::new(), 0.0);
+    let share_read = loader.share_read();
+    let mut advance = |bytes: usize| {
+        done += bytes as f64;
+        share_read.set(done / total);
+        progress.report(done / total);
+    };
+    loader.passed_over(passed_over);
+    for (path, file) in paths.iter().zip(files) {
+        let head = blobs::slice(file, 0, HEAD_BYTES).map_err(unreadable(path))?;
+        if files.len() == 1 && link::is_saved_run(&head) {
+            return unpack(&link::from_file(&whole(path, file)?)?);
+        }
+        let Some(mut stream) = (Packing::of(&head) == Packing::Plain).then(|| blobs::Stream::open(file)).flatten()
+        else {
+            let reader = blobs::Reader { blob: file, offset: 0, on_read: &mut advance };
+            loader.file(path, &mut std::io::BufReader::with_capacity(blobs::CHUNK_BYTES / 4, reader), &mut spool)?;
+            continue;
+        };
+        loader.begin(path, None);
+        spool.adopt(file);
+        while let chunk @ [_, ..] = stream.chunk().await.map_err(unreadable(path))? {
+            advance(chunk.len());
+            loader.push(chunk)?;
+        }
+    }
+    reply_with_runs(&[Run::new(loader.finish(title)?)], &[spool.finish()], None);
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Work that would freeze the page. Each job gets a fresh worker, which is ended afterwards.
+//!
+//! A worker keeps nothing, so cancelling is ending it, its memory goes back to the system, and its death loses no run.
+
+mod blobs;
+mod client;
+mod jobs;
+mod wire;
+
+pub use client::{Slot, warm_up};
+pub use jobs::serve;
+pub use wire::Parcel;
+
+use crate::share::link::Shared;
+use crate::view::filter::{Filter, Matches};
+use serde::{Deserialize, Serialize};
+
+/// A setting travels as JSON, because it is defined by its stored form.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Reads the first list of blobs as one run.
+    Load {
+        title: String,
+        paths: Vec<String>,
+        passed_over: usize,
+    },
+    /// Reads packed runs from the first blob.
+    Unpack,
+    Search(Filter),
+    Share {
+        setting: String,
+        mask: bool,
+    },
+    /// Packs the runs whole and unmasked.
+    Pack,
+    Mask {
+        setting: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Progress(f64),
+    /// The runs are in the parcel.
+    Runs {
+        setting: Option<String>,
+        wasm_bytes: f64,
+    },
+    Matches(Vec<Matches>),
+    Shared(Shared),
+    Packed(Vec<u8>),
+    Refused {
+        message: String,
+        is_etcd_log: bool,
+    },
+}

@@ -1,0 +1,87 @@
+//! The ways in which requests are broken down, coloured and filtered.
+
+use crate::model::{self, Log, Request, Verb};
+use crate::parse::attribution::Part;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Facet {
+    #[default]
+    Verb,
+    Resource,
+    Client,
+    Cause,
+}
+
+/// The part that took at least half of a request.
+pub fn main_part(request: &Request) -> Part {
+    let parts = [(Part::Webhook, request.webhooks()), (Part::Etcd, request.etcd()), (Part::Writing, request.writing())];
+    parts
+        .into_iter()
+        .find(|(_, took)| took.0 > 0 && *took + *took >= request.duration)
+        .map_or(Part::Unexplained, |part| part.0)
+}
+
+impl Facet {
+    pub const ALL: [Facet; 4] = [Facet::Verb, Facet::Resource, Facet::Client, Facet::Cause];
+
+    pub fn label(self) -> &'static str {
+        ["verb", "resource", "client", "cause"][self as usize]
+    }
+
+    pub fn value<'a>(self, log: &'a Log, request: &Request) -> &'a str {
+        match self {
+            Facet::Verb => request.verb().label(),
+            Facet::Resource => Some(&log.names[request.resource]).filter(|name| !name.is_empty()).unwrap_or("unknown"),
+            Facet::Client => model::client_of(&log.names[request.agent]),
+            Facet::Cause if main_part(request) == Part::Webhook && request.webhook.is_some() => {
+                &log.names[request.webhook]
+            }
+            Facet::Cause => main_part(request).label(),
+        }
+    }
+
+    /// A small number that is equal for requests whose value is sure to be equal.
+    fn key(self, request: &Request) -> usize {
+        match self {
+            Facet::Verb => request.verb() as usize,
+            Facet::Resource => request.resource.index(),
+            Facet::Client => request.agent.index(),
+            Facet::Cause => match main_part(request) {
+                Part::Webhook => Verb::ALL.len() + request.webhook.index(),
+                part => part as usize,
+            },
+        }
+    }
+}
+
+/// Numbers the values of one facet as they are met, comparing text only once for each.
+pub struct Values<'a> {
+    facet: Facet,
+    log: &'a Log,
+    by_key: Vec<u32>,
+    by_text: HashMap<&'a str, u32>,
+    pub texts: Vec<&'a str>,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(facet: Facet, log: &'a Log) -> Values<'a> {
+        let by_key = vec![u32::MAX; log.names.count() + Verb::ALL.len()];
+        Values { facet, log, by_key, by_text: HashMap::default(), texts: Vec::new() }
+    }
+
+    /// An index into `texts`.
+    pub fn number(&mut self, request: &Request) -> usize {
+        let slot = &mut self.by_key[self.facet.key(request)];
+        if *slot == u32::MAX {
+            let text = self.facet.value(self.log, request);
+            *slot = *self.by_text.entry(text).or_insert_with(|| {
+                self.texts.push(text);
+                self.texts.len() as u32 - 1
+            });
+        }
+        *slot as usize
+    }
+}

@@ -1,0 +1,202 @@
+//! What the user is looking at, and the contents of the panels. Knows nothing of the DOM.
+
+pub mod details;
+pub mod facet;
+pub mod filter;
+pub mod kinship;
+pub mod tables;
+pub mod waterfall;
+
+use crate::analysis::compare::Comparison;
+use crate::analysis::findings::Finding;
+use crate::analysis::{Study, Target};
+use crate::model::Log;
+use crate::time::{Span, Time};
+use facet::Facet;
+use filter::Filter;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// All view state. Links store it, so fields may be added but never renamed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct View {
+    /// `None` shows everything.
+    pub zoom: Option<Window>,
+    pub selection: Option<Selection>,
+    pub filter: Filter,
+    pub colour: Facet,
+    /// Clock time instead of elapsed time.
+    pub clock: bool,
+    pub tab: Option<Tab>,
+    /// The keys of Gantt rows that are folded or unfolded against their default.
+    pub toggled: Vec<String>,
+    pub baseline: usize,
+    /// The component at whose start compared runs are aligned; `None` for process start.
+    pub align: Option<String>,
+    /// One of several runs, shown alone.
+    pub solo: Option<usize>,
+}
+
+impl View {
+    pub fn toggle_row(&mut self, key: &str) {
+        match self.toggled.iter().position(|toggled| toggled == key) {
+            Some(index) => _ = self.toggled.remove(index),
+            None => self.toggled.push(key.into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Selection {
+    pub run: usize,
+    pub target: Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tab {
+    Differences,
+    Phases,
+    Requests,
+    Breakdown,
+    Warnings,
+    Log,
+}
+
+/// A range of the charts' axis, in seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub start: f64,
+    pub end: f64,
+}
+
+impl Window {
+    const SHORTEST: f64 = 1e-4;
+
+    pub fn length(self) -> f64 {
+        self.end - self.start
+    }
+
+    pub fn overlaps(self, start: f64, end: f64) -> bool {
+        start <= self.end && end >= self.start
+    }
+
+    /// Moved and resized as little as needed to lie inside `extent`.
+    pub fn within(self, extent: Window) -> Window {
+        let length = self.length().max(Self::SHORTEST).min(extent.length());
+        let start = self.start.min(extent.end - length).max(extent.start);
+        Window { start, end: start + length }
+    }
+
+    /// Scaled by `factor`, with the point `anchor` staying in place.
+    pub fn scaled(self, factor: f64, anchor: f64) -> Window {
+        let factor = factor.max(Self::SHORTEST / self.length());
+        Window { start: anchor - (anchor - self.start) * factor, end: anchor + (self.end - anchor) * factor }
+    }
+
+    pub fn moved(self, by: f64) -> Window {
+        Window { start: self.start + by, end: self.end + by }
+    }
+}
+
+/// The runs on screen, and where each lies on the shared axis.
+pub struct Stage {
+    pub studies: Vec<Arc<Study>>,
+    /// Present if several runs are shown together.
+    pub comparison: Option<Comparison>,
+    /// The run that is shown, or the baseline.
+    pub main: usize,
+    shifts: Vec<Span>,
+}
+
+impl Stage {
+    /// `studies` must not be empty.
+    pub fn new(studies: Vec<Arc<Study>>, view: &View) -> Stage {
+        let main = view.solo.unwrap_or(view.baseline).min(studies.len() - 1);
+        let comparison = (studies.len() > 1 && view.solo.is_none()).then(|| Comparison::new(studies.clone(), main));
+        let shifts = comparison
+            .as_ref()
+            .map_or(vec![Span::ZERO; studies.len()], |comparison| comparison.shifts(view.align.as_deref()));
+        Stage { studies, comparison, main, shifts }
+    }
+
+    pub fn shown(&self) -> std::ops::Range<usize> {
+        if self.comparison.is_some() { 0..self.studies.len() } else { self.main..self.main + 1 }
+    }
+
+    pub fn log(&self, run: usize) -> &Log {
+        self.studies[run].log()
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        match &self.comparison {
+            Some(comparison) => comparison.findings.clone(),
+            None => self.studies[self.main]
+                .findings
+                .iter()
+                .map(|finding| Finding { run: self.main, ..finding.clone() })
+                .collect(),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        match &self.comparison {
+            Some(comparison) => self.shown().map(|run| comparison.name(run)).collect::<Vec<_>>().join(" vs "),
+            None => self.log(self.main).title.clone(),
+        }
+    }
+
+    /// The log time at the axis' zero.
+    pub fn zero(&self, run: usize) -> Time {
+        self.log(run).start - self.shifts[run]
+    }
+
+    pub fn x(&self, run: usize, time: Time) -> f64 {
+        (time - self.zero(run)).as_secs()
+    }
+
+    /// The log times that a window covers.
+    pub fn times(&self, run: usize, window: Window) -> (Time, Time) {
+        (self.zero(run) + Span::from_secs(window.start), self.zero(run) + Span::from_secs(window.end))
+    }
+
+    /// Where the first record or request of any run lies.
+    pub fn earliest(&self) -> f64 {
+        let first = |log: &Log| log.requests.first().map_or(log.start, |request| request.start.min(log.start));
+        self.shown().map(|run| self.x(run, first(self.log(run)))).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The whole of every run shown, with a little room so that nothing sits on the edge.
+    pub fn extent(&self) -> Window {
+        let start = self.earliest();
+        let end = self.shown().map(|run| self.x(run, self.log(run).end)).fold(start + 0.001, f64::max);
+        let margin = (end - start) * 0.008;
+        Window { start: start - margin, end: end + margin }
+    }
+
+    pub fn window(&self, zoom: Option<Window>) -> Window {
+        zoom.map_or(self.extent(), |zoom| zoom.within(self.extent()))
+    }
+
+    /// Where a selection lies, if its run is shown.
+    pub fn place(&self, selection: Selection) -> Option<Window> {
+        let start = (selection.target.start
+            + *self.shifts.get(selection.run).filter(|_| self.shown().contains(&selection.run))?)
+        .as_secs();
+        Some(Window { start, end: start + selection.target.length.as_secs() })
+    }
+
+    /// A window that shows a selection with some of its surroundings.
+    pub fn around(&self, selection: Selection) -> Option<Window> {
+        let place = self.place(selection)?;
+        let margin =
+            if place.length() > 0.0 { place.length() * 0.25 } else { (self.extent().length() / 20.0).min(10.0) };
+        Some(Window { start: place.start - margin, end: place.end + margin }.within(self.extent()))
+    }
+}
+
+/// A time as the view writes it, to the millisecond.
+pub fn moment(log: &Log, time: Time, clock: bool) -> String {
+    if clock { time.clock(log.utc_offset, 3) } else { (time - log.start).stopwatch(3) }
+}

@@ -1,0 +1,135 @@
+//! The workbench's tables. Rows are made on demand, so a table of millions costs only an index.
+
+mod requests;
+mod small;
+
+#[cfg(test)]
+pub use requests::median;
+
+use super::facet::Facet;
+use super::filter::{self, Passing};
+use super::{Selection, Stage, Tab, Window};
+use crate::analysis::Target;
+use crate::model::{Level, RecordId};
+use std::sync::Arc;
+
+pub struct Table {
+    pub columns: &'static [Column],
+    pub length: usize,
+    pub row: Box<dyn Fn(usize) -> Row + Send + Sync>,
+    /// A line under the table: a total, or what is left out.
+    pub footnote: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Column(pub &'static str, pub Width);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Width {
+    Number,
+    Short,
+    Medium,
+    Wide,
+}
+
+#[derive(Clone, Default)]
+pub struct Row {
+    pub cells: Vec<String>,
+    pub action: Option<Action>,
+    /// The last cell is this record's text, which has to be read from its source.
+    pub record: Option<(usize, RecordId)>,
+    pub level: Option<Level>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    Select(Selection),
+    Filter(Facet, String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sort {
+    pub column: usize,
+    pub descending: bool,
+}
+
+/// What a table is asked to show.
+pub struct Query {
+    pub stage: Arc<Stage>,
+    pub passing: Arc<Passing>,
+    /// The run that it lists.
+    pub run: usize,
+    pub window: Window,
+    pub clock: bool,
+    pub sort: Option<Sort>,
+    pub facet: Facet,
+    pub with_harmless: bool,
+}
+
+pub fn of(tab: Tab, query: &Query) -> Table {
+    match tab {
+        Tab::Differences => small::differences(query),
+        Tab::Phases => small::phases(query),
+        Tab::Requests => requests::list(query),
+        Tab::Breakdown => requests::breakdown(query),
+        Tab::Warnings => small::warnings(query),
+        Tab::Log => log(query),
+    }
+}
+
+/// The records in the window that pass the text filter, in order of time.
+pub fn records(query: &Query) -> Vec<RecordId> {
+    let (log, (from, to)) = (query.stage.log(query.run), query.stage.times(query.run, query.window));
+    let later = &log.order[log.order.partition_point(|id| log.record(*id).time < from)..];
+    let within = later[..later.partition_point(|id| log.record(*id).time <= to)].iter().copied();
+    within.filter(|id| filter::is_match(query.passing.matches.get(query.run), *id)).collect()
+}
+
+fn log(query: &Query) -> Table {
+    const COLUMNS: &[Column] = &[Column("Time", Width::Number), Column("Record", Width::Wide)];
+    let (stage, run, clock, mut records) = (query.stage.clone(), query.run, query.clock, records(query));
+    if query.sort.is_some_and(|sort| sort.descending) {
+        records.reverse();
+    }
+    let length = records.len();
+    let row = move |index: usize| {
+        let (log, id) = (stage.log(run), records[index]);
+        Row {
+            cells: vec![super::moment(log, log.record(id).time, clock), String::new()],
+            action: Some(Action::Select(Selection { run, target: Target::record(log, id) })),
+            record: Some((run, id)),
+            level: Some(log.record(id).level()),
+        }
+    };
+    Table { columns: COLUMNS, length, row: Box::new(row), footnote: crate::words::count(length, "record") + " in view" }
+}
+
+/// A cell of a table that is small enough to be built whole, with the number that it sorts by.
+struct Cell(String, Option<i64>);
+
+fn text(text: impl Into<String>) -> Cell {
+    Cell(text.into(), None)
+}
+
+fn span(span: crate::time::Span) -> Cell {
+    Cell(span.to_string(), Some(span.0))
+}
+
+fn number(number: usize) -> Cell {
+    Cell(crate::words::number(number), Some(number as i64))
+}
+
+fn built(columns: &'static [Column], mut rows: Vec<(Vec<Cell>, Row)>, sort: Option<Sort>, footnote: String) -> Table {
+    if let Some(Sort { column, descending }) = sort.filter(|sort| sort.column < columns.len()) {
+        rows.sort_by(|(a, _), (b, _)| {
+            let order = (a[column].1, &a[column].0).cmp(&(b[column].1, &b[column].0));
+            if descending { order.reverse() } else { order }
+        });
+    }
+    let length = rows.len();
+    let row = move |index: usize| {
+        let (cells, row) = &rows[index];
+        Row { cells: cells.iter().map(|cell| cell.0.clone()).collect(), ..row.clone() }
+    };
+    Table { columns, length, row: Box::new(row), footnote }
+}

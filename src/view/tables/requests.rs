@@ -1,0 +1,108 @@
+//! Requests, one by one and broken down.
+
+use super::{Action, Column, Query, Row, Table, Width, built, number, span, text};
+use crate::analysis::Target;
+use crate::model::{Level, Request};
+use crate::time::Span;
+use crate::view::facet::{Facet, Values};
+use crate::view::{Selection, moment};
+use crate::words::count;
+
+fn in_view(query: &Query) -> Vec<u32> {
+    let (log, (from, to)) = (query.stage.log(query.run), query.stage.times(query.run, query.window));
+    let overlaps = |request: &Request| request.start <= to && request.end() >= from;
+    query.passing.requests[query.run].iter().copied().filter(|index| overlaps(&log.requests[*index as usize])).collect()
+}
+
+pub fn list(query: &Query) -> Table {
+    const COLUMNS: &[Column] = &[
+        Column("Start", Width::Number),
+        Column("Duration", Width::Number),
+        Column("Verb", Width::Short),
+        Column("Resource", Width::Medium),
+        Column("Client", Width::Medium),
+        Column("Cause", Width::Medium),
+        Column("Status", Width::Short),
+    ];
+    let (stage, run, clock, mut order) = (query.stage.clone(), query.run, query.clock, in_view(query));
+    if let Some(sort) = query.sort {
+        let requests = || order.iter().map(|index| &stage.log(run).requests[*index as usize]);
+        let keys: Vec<i64> = match sort.column {
+            0 => requests().map(|request| request.start.0).collect(),
+            1 => requests().map(|request| request.duration.0).collect(),
+            column @ 2..=5 => {
+                let mut values = Values::new(Facet::ALL[column - 2], stage.log(run));
+                let numbers: Vec<usize> = requests().map(|request| values.number(request)).collect();
+                let mut sorted = values.texts.clone();
+                sorted.sort_unstable();
+                let ranks: Vec<usize> =
+                    values.texts.iter().map(|text| sorted.partition_point(|other| other < text)).collect();
+                numbers.into_iter().map(|number| ranks[number] as i64).collect()
+            }
+            _ => requests().map(|request| i64::from(request.status) + i64::from(request.is(Request::FAILED))).collect(),
+        };
+        let mut keyed: Vec<(i64, u32)> =
+            keys.into_iter().map(|key| if sort.descending { -key } else { key }).zip(order).collect();
+        keyed.sort_unstable();
+        order = keyed.into_iter().map(|(_, index)| index).collect();
+    }
+    let length = order.len();
+    let row = move |index: usize| {
+        let log = stage.log(run);
+        let request = &log.requests[order[index] as usize];
+        let failed = request.is(Request::FAILED);
+        let status = if request.status > 0 {
+            request.status.to_string()
+        } else if failed {
+            "failed".into()
+        } else {
+            String::new()
+        };
+        let facets = Facet::ALL.map(|facet| facet.value(log, request).to_owned());
+        Row {
+            cells: [moment(log, request.start, clock), request.duration.to_string()]
+                .into_iter()
+                .chain(facets)
+                .chain([status])
+                .collect(),
+            action: Some(Action::Select(Selection { run, target: Target::request(log, request) })),
+            level: (failed || request.status >= 500).then_some(Level::Error),
+            record: None,
+        }
+    };
+    Table { columns: COLUMNS, length, row: Box::new(row), footnote: count(length, "request") + " in view" }
+}
+
+pub fn breakdown(query: &Query) -> Table {
+    const COLUMNS: &[Column] = &[
+        Column("Value", Width::Wide),
+        Column("Count", Width::Number),
+        Column("Median", Width::Number),
+        Column("Maximum", Width::Number),
+    ];
+    let log = query.stage.log(query.run);
+    let mut values = Values::new(query.facet, log);
+    let mut durations: Vec<Vec<Span>> = Vec::new();
+    for request in in_view(query).iter().map(|index| &log.requests[*index as usize]) {
+        let value = values.number(request);
+        durations.resize_with(values.texts.len(), Vec::new);
+        durations[value].push(request.duration);
+    }
+    let mut groups: Vec<(&str, Vec<Span>)> = values.texts.into_iter().zip(durations).collect();
+    groups.sort_by_key(|(_, durations)| std::cmp::Reverse(durations.len()));
+    let row = |(value, mut durations): (&str, Vec<Span>)| {
+        let longest = durations.iter().copied().max().unwrap_or_default();
+        let cells = vec![text(value), number(durations.len()), span(median(&mut durations)), span(longest)];
+        (cells, Row { action: Some(Action::Filter(query.facet, value.into())), ..Row::default() })
+    };
+    let footnote =
+        "Of the requests that the log times, which is not the API's latency. Click a row to filter by it.".into();
+    built(COLUMNS, groups.into_iter().map(row).collect(), query.sort, footnote)
+}
+
+/// `durations` must not be empty.
+pub fn median(durations: &mut [Span]) -> Span {
+    let is_even = durations.len().is_multiple_of(2);
+    let (lower, middle, _) = durations.select_nth_unstable(durations.len() / 2);
+    lower.iter().max().filter(|_| is_even).map_or(*middle, |below| Span(below.0.midpoint(middle.0)))
+}
