@@ -20,6 +20,7 @@ mod parse;
 mod read;
 mod refusal;
 mod share;
+mod sorting;
 #[cfg(test)]
 mod tests;
 mod time;

@@ -1,7 +1,7 @@
 //! Instants and lengths of log time, both in whole nanoseconds.
 
 use bytemuck::{Pod, Zeroable};
-use jiff::{Timestamp, civil, tz::Offset};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::{Add, AddAssign, Neg, Sub};
@@ -22,6 +22,7 @@ pub const YEARS: std::ops::RangeInclusive<i16> = 1970..=2200;
 impl Span {
     pub const ZERO: Span = Span(0);
     pub const DAY: Span = Span::secs(86_400);
+    pub const YEAR: Span = Span::secs(366 * 86_400);
 
     pub const fn micros(count: i64) -> Span {
         Span(count.saturating_mul(1_000))
@@ -114,19 +115,28 @@ impl fmt::Display for Span {
 impl Time {
     /// Midnight UTC of a date; `None` if there is no such date.
     pub fn of_date(year: i16, month: i8, day: i8) -> Option<Time> {
-        let date = civil::Date::new(year, month, day).ok().filter(|_| YEARS.contains(&year))?;
-        Some(Time(date.duration_since(civil::date(1970, 1, 1)).as_secs() * 1_000_000_000))
+        let date = NaiveDate::from_ymd_opt(year.into(), month as u32, day as u32).filter(|_| YEARS.contains(&year))?;
+        Some(Time(date.and_time(NaiveTime::MIN).and_utc().timestamp() * 1_000_000_000))
     }
 
-    /// The reading of a clock that runs `offset` ahead of UTC.
-    pub fn civil(self, offset: Span) -> civil::DateTime {
-        Offset::UTC.to_datetime(Timestamp::from_nanosecond((self + offset).0.into()).unwrap_or_default())
+    fn date(self, offset: Span) -> NaiveDate {
+        DateTime::from_timestamp_nanos((self + offset).0).date_naive()
     }
 
-    /// `15:52:36.050`, on a clock that runs `offset` ahead of UTC.
+    /// On a clock that runs `offset` ahead of UTC, as are the next two.
+    pub fn year(self, offset: Span) -> i16 {
+        self.date(offset).year() as i16
+    }
+
+    /// `18 May`
+    pub fn day(self, offset: Span) -> String {
+        format!("{} {}", self.date(offset).day(), MONTHS[self.date(offset).month0() as usize])
+    }
+
+    /// `15:52:36.050`
     pub fn clock(self, offset: Span, decimals: u32) -> String {
-        let civil = self.civil(offset);
-        format!("{:02}:{:02}:{:02}{}", civil.hour(), civil.minute(), civil.second(), fraction(self.0, decimals))
+        let seconds = (self + offset).0.rem_euclid(Span::DAY.0) / 1_000_000_000;
+        format!("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60, fraction(self.0, decimals))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Small helpers for the sentences that the product writes.
 
+use crate::sorting::Sort as _;
+
 /// `1,234,567`.
 pub fn number(value: usize) -> String {
     let digits = value.to_string();
@@ -82,6 +84,6 @@ pub fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
         *counts.entry(item).or_default() += 1;
     }
     let mut ranked: Vec<_> = counts.into_iter().collect();
-    ranked.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    ranked.sort_on(|(_, count)| std::cmp::Reverse(*count));
     ranked
 }

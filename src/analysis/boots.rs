@@ -3,6 +3,7 @@
 use super::phases::{self, Phase};
 use super::{Kind, Target};
 use crate::model::{Event, Fact, Log, Name, RecordId};
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
@@ -95,7 +96,7 @@ pub fn find(log: &Log) -> Vec<Boot> {
         }
     }
     let mut boots = lives.concat();
-    boots.sort_by_key(|boot| boot.start);
+    boots.sort_on(|boot| boot.start);
     boots
 }
 

@@ -16,7 +16,8 @@ pub mod warnings;
 
 pub use target::{Kind, Target};
 
-use crate::model::Log;
+use crate::model::{Log, Request, SLOW};
+use crate::time::Span;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -29,6 +30,8 @@ pub struct Run {
     pub outages: Vec<outages::Outage>,
     pub warnings: Vec<warnings::Group>,
     pub density: warnings::Density,
+    /// The shortest and the longest request, and whether all come from traces.
+    pub durations: (Span, Span, bool),
     /// The findings that no grouping rule affects.
     problems: Vec<findings::Finding>,
 }
@@ -37,7 +40,10 @@ impl Run {
     pub fn new(log: Log) -> Run {
         let (warnings, density) = warnings::survey(&log, |_| true);
         let (boots, stalls, outages) = (boots::find(&log), stalls::find(&log), outages::find(&log));
-        let mut run = Run { log, boots, stalls, outages, warnings, density, problems: Vec::new() };
+        let durations = log.requests.iter().fold((SLOW, SLOW, true), |(shortest, longest, traced), request| {
+            (shortest.min(request.duration), longest.max(request.duration), traced && request.is(Request::TRACED))
+        });
+        let mut run = Run { log, boots, stalls, outages, warnings, density, durations, problems: Vec::new() };
         run.problems = findings::problems(&run);
         run
     }
@@ -49,7 +55,7 @@ impl Run {
 
     /// The releases that ran, in order of first start.
     pub fn versions(&self) -> Vec<&str> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = foldhash::HashSet::default();
         let versions = self.boots.iter().map(|boot| boot.version).filter(|name| name.is_some() && seen.insert(*name));
         versions.map(|name| &self.log.names[name]).collect()
     }

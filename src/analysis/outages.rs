@@ -4,8 +4,8 @@ use super::{Kind, Target};
 use crate::model::{Fact, Log, Name, Policy, RecordId};
 use crate::time::{Span, Time};
 use crate::words;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 
 /// Failures further apart than this are separate outages.
 pub const QUIET: Span = Span::secs(60);
@@ -36,7 +36,7 @@ pub fn causes<'a>(log: &Log, outages: impl IntoIterator<Item = &'a Outage>) -> S
 
 pub fn find(log: &Log) -> Vec<Outage> {
     let mut outages: Vec<Outage> = Vec::new();
-    let mut latest = HashMap::new();
+    let mut latest = HashMap::default();
     for event in &log.events {
         let Fact::WebhookFailure { webhook, policy, cause } = event.fact else { continue };
         let ongoing =

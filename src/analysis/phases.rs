@@ -3,9 +3,10 @@
 use super::boots::Boot;
 use super::{Kind, Target};
 use crate::model::{Event, Fact, Log, Name, RecordId};
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 
 pub const API_SERVICE: &str = "default/kubernetes";
 
@@ -150,7 +151,7 @@ pub fn of(log: &Log, boot: &Boot, events: &[&Event]) -> Vec<Phase> {
 /// The syncs that belong to the start, and the line that ends the last of them.
 fn cache_syncs(log: &Log, boot: &Boot, events: &[&Event]) -> (Vec<Phase>, Option<(Time, RecordId)>) {
     let Some(serving) = boot.serving else { return (Vec::new(), None) };
-    let mut waiting: HashMap<Name, &Event> = HashMap::new();
+    let mut waiting: HashMap<Name, &Event> = HashMap::default();
     let mut nameless = 0_usize;
     let (mut syncs, mut last) = (Vec::new(), None);
     for &event in events {
@@ -178,6 +179,6 @@ fn cache_syncs(log: &Log, boot: &Boot, events: &[&Event]) -> (Vec<Phase>, Option
             _ => {}
         }
     }
-    syncs.sort_by_key(|sync| sync.start);
+    syncs.sort_on(|sync| sync.start);
     (syncs, last)
 }

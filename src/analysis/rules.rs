@@ -56,7 +56,7 @@ impl Rules {
     }
 
     pub fn from_file(bytes: &[u8]) -> Result<Rules, String> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = crate::read::text::whole(bytes);
         let invalid = |error: serde_json::Error| {
             words::one_line(&format!(
                 r#"This is not a valid rules file: {error}. It should look like {{"format": 1, "rules": [{{"pattern": "…", "name": "…"}}]}}."#

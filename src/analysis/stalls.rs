@@ -2,6 +2,7 @@
 
 use super::{Kind, Target};
 use crate::model::{EtcdEvent, Fact, Log, Name, Request, Role, SLOW, Trouble, Verb};
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 use crate::words;
 use serde::{Deserialize, Serialize};
@@ -96,7 +97,7 @@ pub fn find(log: &Log) -> Vec<Stall> {
     for chain in finder.chains(&others) {
         stalls.extend(finder.episodes(chain).into_iter().map(|requests| finder.stall(requests, None)));
     }
-    stalls.sort_by_key(|stall| stall.start);
+    stalls.sort_on(|stall| stall.start);
     stalls
 }
 
@@ -134,7 +135,7 @@ impl Finder<'_> {
     /// Groups of requests that ended together.
     fn finishes(&self, requests: &[u32]) -> Vec<Vec<u32>> {
         let mut by_end: Vec<(Time, u32)> = requests.iter().map(|index| (self.request(index).end(), *index)).collect();
-        by_end.sort_unstable();
+        by_end.sort_nearly_sorted(|item| *item);
         let together = by_end.chunk_by(|a, b| b.0 - a.0 <= TOGETHER).filter(|group| group.len() > 1);
         together.map(|group| group.iter().map(|(_, index)| *index).collect()).collect()
     }
@@ -150,7 +151,7 @@ impl Finder<'_> {
         }
         // Under steady load only a release proves a stall: most of what was in flight ends at once, and soon.
         let mut ends: Vec<Time> = chain.iter().map(|index| self.request(index).end()).collect();
-        ends.sort_unstable();
+        ends.sort_nearly_sorted(|item| *item);
         let is_release = |group: &&Vec<u32>| {
             let (first, last) = (self.request(&group[0]).end(), self.request(&group[group.len() - 1]).end());
             let in_flight = chain.partition_point(|index| self.request(index).start <= first)
@@ -158,7 +159,7 @@ impl Finder<'_> {
             group.len() >= 3 && group.len() * 2 > in_flight && last - first < NEAR
         };
         let mut released: Vec<u32> = finishes.iter().filter(is_release).flatten().copied().collect();
-        released.sort_unstable();
+        released.sort_nearly_sorted(|item| *item);
         self.chains(&released).map(<[u32]>::to_vec).collect()
     }
 

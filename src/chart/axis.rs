@@ -21,7 +21,7 @@ pub struct Frame {
 impl Frame {
     pub fn new(stage: &Stage, width: f64, window: Window, clock: bool) -> Frame {
         let (left, margin) =
-            if width < 640.0 { (width * 0.29, 58.0) } else { ((width * 0.19).clamp(170.0, 230.0), 136.0) };
+            if width < 640.0 { (width * 0.29, 58.0) } else { ((width * 0.19).clamp(170.0, 230.0), 146.0) };
         let clock = clock.then(|| stage.zero(stage.main) + stage.log(stage.main).utc_offset);
         Frame { width, left, right: (width - margin).max(left + 1.0), window, clock }
     }
@@ -67,10 +67,7 @@ impl Frame {
         let times = (first..first + 64).map(|count| Time(count.saturating_mul(step.0)));
         let label = |time: Time| match self.clock {
             None => (time - zero).stopwatch(decimals),
-            Some(_) if time.0 % Span::DAY.0 == 0 => {
-                let civil = time.civil(Span::ZERO);
-                format!("{} {}", civil.day(), crate::time::MONTHS[civil.month() as usize - 1])
-            }
+            Some(_) if time.0 % Span::DAY.0 == 0 => time.day(Span::ZERO),
             Some(_) => time.clock(Span::ZERO, decimals),
         };
         times.map(|time| (self.x((time - zero).as_secs()), label(time))).take_while(|(x, _)| *x <= self.right).collect()
@@ -78,6 +75,17 @@ impl Frame {
 
     pub fn draw_grid(&self, pen: Pen, top: f64, height: f64) {
         self.ticks().iter().for_each(|(x, _)| pen.rect((*x, top), (1.0, height), Ink::Grid, 1.0));
+    }
+
+    /// Ticks for a row that is not on the shared axis, labelled from the pixel `labelled_from` on.
+    pub fn draw_own_scale(&self, pen: Pen, height: f64, labelled_from: f64) {
+        let font = Font { size: 10.0, ..Font::SMALL }.ink(Ink::ControlPlane);
+        for (x, label) in self.ticks() {
+            pen.rect((x, 0.0), (1.0, height), Ink::ControlPlane, 0.12);
+            if x > labelled_from && x + font.width(&label) < self.right {
+                pen.text(&label, (x + 4.0, height / 2.0), font);
+            }
+        }
     }
 
     pub fn draw_labels(&self, pen: Pen, top: f64) {

@@ -3,7 +3,8 @@
 use super::Ink;
 use super::rows::{Mark, Style};
 use crate::analysis::Target;
-use crate::model::{Fact, Log, Request, SLOW, Trouble, Verb};
+use crate::model::{Fact, Log, SLOW, Trouble, Verb};
+use crate::sorting::Sort as _;
 use crate::view::facet::{Facet, Values};
 use crate::view::filter::Passing;
 use crate::view::{Selection, Stage};
@@ -47,7 +48,10 @@ pub struct Series {
 }
 
 pub fn level(duration: crate::time::Span) -> f32 {
-    (duration.0.max(1000) as f32 * 1e-9).log10()
+    // A float's bits are nearly its binary logarithm. Corrected, that is exact to a tenth of a pixel, and far faster.
+    let bits = (duration.0.max(1000) as f32 * 1e-9).to_bits();
+    let (exponent, mantissa) = ((bits >> 23) as f32 - 127.0, (bits & 0x7f_ffff) as f32 / 8_388_608.0);
+    (exponent + mantissa * (1.4209 + mantissa * (0.1564 * mantissa - 0.5773))) * std::f32::consts::LOG10_2
 }
 
 impl Dots {
@@ -83,21 +87,14 @@ impl Dots {
             troubles.extend(trouble_marks(stage, run, passing));
         }
         if stage.comparison.is_some() {
-            points.sort_by(|a, b| a.x.total_cmp(&b.x));
+            points.sort_on(|item| item.x);
         }
-        let requests = || stage.shown().flat_map(|run| &stage.log(run).requests);
+        let durations = stage.shown().map(|run| stage.studies[run].run.durations);
         let (shortest, longest, traces_only) =
-            requests().fold((SLOW, SLOW + SLOW, true), |(shortest, longest, traces_only), request| {
-                (
-                    shortest.min(request.duration),
-                    longest.max(request.duration),
-                    traces_only && request.is(Request::TRACED),
-                )
-            });
-        let emptiness = if requests().next().is_some() {
-            ["No request passes the filter.".into(), String::new()]
-        } else {
-            emptiness(stage)
+            durations.fold((SLOW, SLOW + SLOW, true), |all, run| (all.0.min(run.0), all.1.max(run.1), all.2 && run.2));
+        let emptiness = match stage.shown().all(|run| stage.log(run).requests.is_empty()) {
+            true => emptiness(stage),
+            false => ["No request passes the filter.".into(), String::new()],
         };
         Dots {
             points,
@@ -115,11 +112,13 @@ fn assign_series(log: &Log, facet: Facet, values: &mut Values, series: &mut Vec<
     let mut counts: Vec<usize> = Vec::new();
     for request in &log.requests {
         let value = values.number(request);
-        counts.resize(values.texts.len(), 0);
+        if value == counts.len() {
+            counts.push(0);
+        }
         counts[value] += 1;
     }
     let mut ranked: Vec<usize> = (0..counts.len()).collect();
-    ranked.sort_by_key(|value| std::cmp::Reverse(counts[*value]));
+    ranked.sort_on(|value| std::cmp::Reverse(counts[*value]));
     let mut series_of = vec![NAMED_SERIES as u8; counts.len()];
     let named = if facet == Facet::Verb { Verb::ALL.len() } else { NAMED_SERIES };
     for &value in ranked.iter().take(named) {

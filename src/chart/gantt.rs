@@ -29,7 +29,7 @@ pub fn draw_header(pen: Pen, frame: &Frame, rows: &Rows) {
 
 /// The right edge of each column of figures that there is room for.
 fn figure_columns(frame: &Frame) -> Vec<f64> {
-    if frame.is_narrow() { vec![frame.width - 4.0] } else { vec![frame.width - 72.0, frame.width - 10.0] }
+    if frame.is_narrow() { vec![frame.width - 4.0] } else { vec![frame.width - 74.0, frame.width - 12.0] }
 }
 
 pub fn draw_stalls(pen: Pen, frame: &Frame, stalls: &[Band], (top, height): (f64, f64), selection: Option<Selection>) {
@@ -42,12 +42,12 @@ pub fn draw_stalls(pen: Pen, frame: &Frame, stalls: &[Band], (top, height): (f64
             _ => merged.push((x, x + width)),
         }
         if selection == Some(stall.selection) {
-            pen.rect((x, top), (width, height), Ink::Caution, 0.14);
+            pen.rect((x, top), (width, height), Ink::Caution, 0.05);
             [x, x + width - 1.0].into_iter().for_each(|edge| pen.rect((edge, top), (1.0, height), Ink::Caution, 1.0));
         }
     }
     for (from, to) in merged {
-        pen.rect((from, top), (to - from, height), Ink::Caution, if to - from < 4.0 { 0.3 } else { 0.15 });
+        pen.rect((from, top), (to - from, height), Ink::Caution, if to - from < 4.0 { 0.26 } else { 0.11 });
     }
 }
 
@@ -74,16 +74,20 @@ impl Gantt<'_> {
         let first = (self.scroll / row_height) as usize;
         for (index, row) in self.rows.rows.iter().enumerate().skip(first).take((self.height / row_height) as usize + 2)
         {
-            self.draw_row(pen.below(index as f64 * row_height - self.scroll), row, index > 0);
+            let opens_lens = row.continues && index > 0 && !self.rows.rows[index - 1].continues;
+            self.draw_row(pen.below(index as f64 * row_height - self.scroll), row, index > 0, opens_lens);
         }
     }
 
-    fn draw_row(&self, pen: Pen, row: &Row, is_ruled: bool) {
+    fn draw_row(&self, pen: Pen, row: &Row, is_ruled: bool, opens_lens: bool) {
         let (frame, height) = (self.frame_of(row), self.rows.row_height);
         let middle = height / 2.0;
         if frame != self.frame {
             pen.rect((frame.left, 0.0), (frame.plot_width(), height), Ink::Lens, 1.0);
             draw_stalls(pen, &frame, &self.rows.stalls, (0.0, height), self.selection);
+            let clear_from =
+                row.marks.first().filter(|_| opens_lens).map_or(f64::INFINITY, |mark| frame.x(mark.end) + 56.0);
+            frame.draw_own_scale(pen, height, clear_from);
         }
         if is_ruled && !row.continues {
             pen.rect((0.0, 0.0), (frame.width, 0.0), Ink::Grid, if row.is_heading { 1.0 } else { 0.5 });
@@ -118,7 +122,7 @@ impl Gantt<'_> {
                     if frame.is_narrow() {
                         format!("{length}, magnified below")
                     } else {
-                        format!("these {length} are magnified below · click to zoom in")
+                        format!("{length}, magnified below on a scale of its own · click to zoom in")
                     },
                     Font::SMALL.ink(Ink::ControlPlane),
                 )
@@ -195,7 +199,7 @@ pub fn draw_marks(
     opacity: f64,
     selection: Option<Selection>,
 ) -> Option<(f64, f64)> {
-    let (top, thickness, middle) = (4.0, height - 8.0, height / 2.0);
+    let (top, thickness, middle) = (3.5, height - 7.0, height / 2.0);
     let mut taken: Option<(f64, f64)> = None;
     let mut last_drawn = [(f64::MIN, f64::MIN); 8];
     for mark in marks {
@@ -213,6 +217,19 @@ pub fn draw_marks(
                 pen.rect((x, top), (width, thickness), mark.ink, if width < 4.0 { 0.8 } else { 0.35 } * opacity)
             }
             Style::Inferred => pen.hatch((x, top), (width, thickness), mark.ink, opacity),
+            Style::Named => {
+                pen.rect((x, 2.0), (width, height - 3.0), Ink::Paper, 1.0);
+                pen.rect(
+                    (x, 2.0),
+                    ((width - 1.0).max(1.0), height - 3.0),
+                    mark.ink,
+                    if width < 5.0 { 0.5 } else { 0.22 },
+                );
+                let (font, about) = (Font { size: 10.5, ..Font::LABEL }, mark.own.as_ref().map_or("", |own| &own.1));
+                let name = about.split(' ').next().unwrap_or_default();
+                let text = [about, name].into_iter().find(|text| font.width(text) < width - 5.0);
+                pen.text(text.unwrap_or_default(), (x + 3.0, middle + 0.5), font);
+            }
             Style::OpenEnded => {
                 pen.dashes(x, x + width - 4.0, middle - 0.5, mark.ink, opacity);
                 pen.shape(Shape::Right, (x + (width - 4.0).max(6.0), middle), 3.5, mark.ink, opacity);

@@ -7,6 +7,7 @@ use super::rows::Band;
 use super::{AXIS_HEIGHT, Frame, Hit, Ink, Pen, Shape};
 use crate::analysis::{Kind, Target};
 use crate::model::SLOW;
+use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::view::facet::Facet;
 use crate::view::{Selection, Stage};
@@ -16,7 +17,7 @@ use crate::words::{self, count};
 const MOST_SHAPES: usize = 700;
 /// Dots closer than this are counted together.
 const CLUSTER: f64 = 9.0;
-const CELL: f64 = 5.0;
+const MOST_CELLS: f64 = 9000.0;
 const RADIUS: f64 = 3.6;
 const TROUBLE_LANE: f64 = 18.0;
 
@@ -147,7 +148,7 @@ impl Scatter<'_> {
         }
         // A count is written only where it covers no other dot or count, the largest first.
         let mut occupied: Vec<(f64, f64)> = clusters.iter().map(|(at, ..)| *at).collect();
-        clusters.sort_by_key(|(.., members)| std::cmp::Reverse(*members));
+        clusters.sort_on(|(.., members)| std::cmp::Reverse(*members));
         for ((left, y), right, members) in clusters.into_iter().filter(|(.., members)| *members > 1).take(60) {
             let (label, font) = (format!("×{members}"), Font { size: 10.5, ..Font::LABEL });
             let half = font.width(&label) / 2.0;
@@ -163,13 +164,16 @@ impl Scatter<'_> {
         }
     }
 
-    /// One cell for all dots in a few pixels: the more there are, the stronger the colour of the commonest series.
+    /// One cell for all dots in a few pixels: the more there are, the stronger. It has a series' colour if most of
+    /// its dots are of that series.
     fn draw_cells(&self, pen: Pen, points: &[Point]) {
-        const SHADES: [(u32, f64); 4] = [(1, 0.5), (3, 0.65), (10, 0.82), (40, 1.0)];
-        let (columns, rows) = ((self.frame.plot_width() / CELL) as usize + 1, (self.height / CELL) as usize + 1);
+        const SHADES: [(u32, f64); 5] = [(1, 0.45), (4, 0.58), (16, 0.72), (64, 0.86), (256, 1.0)];
+        const MIXED: usize = 8;
+        let cell = (self.frame.plot_width() * self.height / MOST_CELLS).sqrt().ceil().max(4.0);
+        let (columns, rows) = ((self.frame.plot_width() / cell) as usize + 1, (self.height / cell) as usize + 1);
         let mut cells = vec![[0_u32; 8]; columns * rows];
-        let (per_second, (offset, scale)) = (self.frame.plot_width() / self.frame.window.length() / CELL, self.scale());
-        let (start, offset, scale) = (self.frame.window.start, (offset / CELL) as f32, (scale / CELL) as f32);
+        let (per_second, (offset, scale)) = (self.frame.plot_width() / self.frame.window.length() / cell, self.scale());
+        let (start, offset, scale) = (self.frame.window.start, (offset / cell) as f32, (scale / cell) as f32);
         for point in points {
             let (column, row) = (((point.x - start) * per_second) as usize, (offset - point.level * scale) as usize);
             cells[row.min(rows - 1) * columns + column.min(columns - 1)][usize::from(point.series & 7)] += 1;
@@ -177,10 +181,15 @@ impl Scatter<'_> {
         let look = |counts: &[u32; 8]| {
             let total: u32 = counts.iter().sum();
             let shade = SHADES.iter().rposition(|(least, _)| total >= *least)?;
-            Some((counts.iter().enumerate().max_by_key(|(_, count)| **count)?.0, shade))
+            Some((counts.iter().position(|count| count * 3 >= total * 2).unwrap_or(MIXED), shade))
         };
+        if !self.frame.is_narrow() {
+            for (index, line) in ["stronger: more", "grey: a mixture"].into_iter().enumerate() {
+                pen.text(line, (self.frame.right + 8.0, self.top() + 16.0 + index as f64 * 15.0), Font::SMALL);
+            }
+        }
         // Equal neighbours become one rectangle, and equal colours are drawn together: changing colour is what costs.
-        let mut strips: Vec<Vec<(usize, usize, usize)>> = vec![Vec::new(); 8 * SHADES.len()];
+        let mut strips: Vec<Vec<(usize, usize, usize)>> = vec![Vec::new(); (MIXED + 1) * SHADES.len()];
         for (row, cells) in cells.chunks(columns).enumerate() {
             let looks: Vec<_> = cells.iter().map(look).collect();
             let mut column = 0;
@@ -193,9 +202,10 @@ impl Scatter<'_> {
         }
         for (look, strips) in strips.iter().enumerate() {
             for &(column, row, length) in strips {
-                let at = (self.frame.left + column as f64 * CELL, row as f64 * CELL);
-                let size = ((length as f64 * CELL).min(self.frame.right - at.0), CELL);
-                pen.rect(at, size, Ink::Series(look / SHADES.len()), SHADES[look % SHADES.len()].1);
+                let at = (self.frame.left + column as f64 * cell, row as f64 * cell);
+                let size = ((length as f64 * cell).min(self.frame.right - at.0), cell);
+                let ink = if look / SHADES.len() == MIXED { Ink::Muted } else { Ink::Series(look / SHADES.len()) };
+                pen.rect(at, size, ink, SHADES[look % SHADES.len()].1);
             }
         }
     }

@@ -59,7 +59,7 @@ impl Clock {
     /// Takes the first year that brings `yearless` closest to `known`, unless the year is settled.
     pub fn date_by(&mut self, yearless: Time, known: Time) {
         if self.first_year.is_none() {
-            let near = known.civil(Span::ZERO).year() - yearless.0.div_euclid(366 * Span::DAY.0) as i16;
+            let near = known.year(Span::ZERO) - yearless.0.div_euclid(366 * Span::DAY.0) as i16;
             self.first_year = (near - 1..=near + 1).min_by_key(|year| (in_year(yearless, *year) - known).abs());
         }
     }

@@ -7,7 +7,8 @@ use super::roles::{self, Verdict};
 use super::{join, servers};
 use crate::model::{Event, Fact, Log, Record, RecordId, Request, Role, Stream, Summary};
 use crate::refusal::Refusal;
-use crate::time::{Span, Time};
+use crate::sorting::Sort as _;
+use crate::time::Span;
 use foldhash::HashMap;
 
 pub fn log(mut gatherer: Gatherer, mut notes: Notes, broken: Vec<Refusal>, title: &str) -> Result<Log, Refusal> {
@@ -32,7 +33,7 @@ pub fn log(mut gatherer: Gatherer, mut notes: Notes, broken: Vec<Refusal>, title
     resolve_times(&mut gatherer, &verdicts, &mut notes);
     let mut order = Vec::with_capacity(gatherer.records.len() - notes.left_out_records);
     order.extend((0..gatherer.records.len() as RecordId).filter(|id| is_kept(&gatherer.records, *id)));
-    sort_nearly_sorted(&mut order, |id| gatherer.records[*id as usize].time);
+    order.sort_nearly_sorted(|id| gatherer.records[*id as usize].time);
     let servers = servers::assign(&gatherer, &order);
     if gatherer.stretches.len() > 1 {
         notes.copies = servers::drop_copies(&mut gatherer, &mut order, &servers);
@@ -67,21 +68,6 @@ pub fn log(mut gatherer: Gatherer, mut notes: Notes, broken: Vec<Refusal>, title
 
 fn is_kept(records: &[Record], id: RecordId) -> bool {
     records[id as usize].flags & flag::KEPT != 0
-}
-
-/// A stable sort that is linear where items are only a few places out of order, as the records of one log are.
-fn sort_nearly_sorted<T: Copy>(items: &mut [T], key: impl Fn(&T) -> Time) {
-    let mut moves_left = items.len() * 8;
-    for index in 1..items.len() {
-        let (item, mut place) = (items[index], index);
-        while place > 0 && key(&items[place - 1]) > key(&item) {
-            items[place] = items[place - 1];
-            place -= 1;
-        }
-        items[place] = item;
-        let Some(left) = moves_left.checked_sub(index - place) else { return items.sort_by_key(key) };
-        moves_left = left;
-    }
 }
 
 fn note_left_out(gatherer: &Gatherer, verdicts: &[Verdict], notes: &mut Notes) {
@@ -177,10 +163,10 @@ fn join_requests(gatherer: &mut Gatherer, notes: &mut Notes) -> Vec<[RecordId; 2
         events.push(Event { time: records[record as usize].time, record, fact: Fact::StorageCall { took } });
     }
     join::duplicates(requests, std::mem::take(audit_ids), &mut evidence);
-    evidence.sort_unstable();
+    evidence.sort_nearly_sorted(|item| *item);
     // Ties are broken by content, so that the order does not depend on the order of the files.
-    requests.sort_unstable_by_key(|request| (request.start, request.duration));
-    events.sort_by_key(|event| (event.time, event.record));
+    requests.sort_nearly_sorted(|request| (request.start, request.duration));
+    events.sort_nearly_sorted(|event| (event.time, event.record));
     evidence
 }
 

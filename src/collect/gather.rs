@@ -3,7 +3,7 @@
 use super::Text;
 use super::clock::{Clock, Reading};
 use crate::limits;
-use crate::model::{Event, Fact, Interner, Level, Message, Record, RecordId, Request, Role};
+use crate::model::{Event, Fact, Interner, Level, Message, Name, Record, RecordId, Request, Role};
 use crate::parse::voice::{self, Voice};
 use crate::parse::{self, Block, Meaning, Uncharted, warning};
 use crate::read::{Entry, Framed, Sink, Syntax, stamp};
@@ -71,6 +71,7 @@ pub struct Gatherer {
     /// For the current text: the origin of each of its streams, by role.
     open: Vec<[Option<usize>; 3]>,
     message_by_shape: HashMap<String, usize>,
+    group_seen: HashMap<(u16, Name), Time>,
     shape: String,
     syntaxes_seen: u8,
 }
@@ -160,6 +161,7 @@ impl Gatherer {
         match meaning {
             Meaning::Nothing => {}
             Meaning::Fact(Fact::Flags) if self.events.last().is_some_and(|last| last.fact == Fact::Flags) => {}
+            Meaning::Fact(fact) if self.is_refresh(fact, &record) => {}
             Meaning::Fact(fact) => self.events.push(Event { time: record.time, record: id, fact }),
             Meaning::Request(mut timed) => {
                 timed.request.record = id;
@@ -175,6 +177,20 @@ impl Gatherer {
             Meaning::Uncharted(Uncharted::Damaged) => record.flags |= flag::DAMAGED,
         }
         self.records.push(record);
+    }
+
+    /// A group's line can repeat every minute for as long as a process lives. Only the first few say anything.
+    fn is_refresh(&mut self, fact: Fact, record: &Record) -> bool {
+        match fact {
+            Fact::Group(name) => {
+                record.time - *self.group_seen.entry((record.stream, name)).or_insert(record.time) > Span::secs(120)
+            }
+            Fact::Version(_) | Fact::Serving { .. } => {
+                self.group_seen.retain(|(stream, _), _| *stream != record.stream);
+                false
+            }
+            _ => false,
+        }
     }
 
     fn origin(&mut self, framed: &Framed, role: Role) -> Option<usize> {

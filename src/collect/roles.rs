@@ -2,9 +2,10 @@
 
 use super::gather::{Gatherer, Origin, flag};
 use crate::model::{Fact, Role};
+use crate::read::text;
 use crate::refusal::Refusal;
 use crate::time::Span;
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -103,7 +104,9 @@ pub fn refusal(gatherer: &Gatherer, broken: Vec<Refusal>, title: &str) -> Refusa
         refusal
     } else if gatherer.texts.is_empty() {
         Refusal::Unrelated { name }
-    } else if heads().all(|head| head.trim_ascii().is_empty()) {
+    } else if heads()
+        .all(|head| text::lossy(head).trim_matches(|char: char| char.is_whitespace() || char == '\u{feff}').is_empty())
+    {
         Refusal::Empty { name }
     } else if heads().all(is_binary) {
         Refusal::Binary { name }

@@ -2,6 +2,7 @@
 
 use super::gather::{Gatherer, flag};
 use crate::model::{Fact, Name, RecordId, Role};
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 
 /// An old process may still be printing while its successor starts.
@@ -32,7 +33,7 @@ pub fn assign(gatherer: &Gatherer, order: &[RecordId]) -> Assignment {
     let mut by_start: Vec<usize> = (0..streams.len())
         .filter(|stream| role(*stream) == Role::Apiserver && streams[*stream].range.is_some())
         .collect();
-    by_start.sort_by_key(|stream| streams[*stream].range);
+    by_start.sort_on(|stream| streams[*stream].range);
     let mut server_of = vec![None; streams.len()];
     let mut servers: Vec<Seen> = Vec::new();
     for stream in by_start {
@@ -133,7 +134,7 @@ fn names(servers: &[Seen], gatherer: &Gatherer) -> Vec<String> {
     if servers.len() <= 1 {
         return vec!["apiserver".into()];
     }
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = foldhash::HashSet::default();
     let name = |(index, server): (usize, &Seen)| {
         let own =
             [server.host.as_str(), &gatherer.names.names[server.address]].into_iter().find(|name| !name.is_empty());

@@ -10,7 +10,7 @@ pub use names::{Interner, Name, Names};
 pub use record::{Level, Record, RecordId};
 pub use request::{Request, SLOW, Verb};
 
-use crate::time::{MONTHS, Span, Time};
+use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
 /// Everything read from the files of one run. Times are resolved to UTC.
@@ -135,10 +135,9 @@ impl Log {
 
     /// The date and time of the first record, as printed.
     pub fn date(&self) -> String {
-        let civil = self.start.civil(self.utc_offset);
-        let year = if self.summary.year_known { format!(" {}", civil.year()) } else { String::new() };
-        let month = MONTHS[civil.month() as usize - 1];
-        format!("{} {month}{year}, {}", civil.day(), self.start.clock(self.utc_offset, 0))
+        let (start, offset) = (self.start, self.utc_offset);
+        let year = if self.summary.year_known { format!(" {}", start.year(offset)) } else { String::new() };
+        format!("{}{year}, {}", start.day(offset), start.clock(offset, 0))
     }
 
     /// All records about a request, its own first.

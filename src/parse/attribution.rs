@@ -1,6 +1,8 @@
 //! Where a trace's time went. Steps overlap and leave gaps, so they are placed in time and never added up.
 
 use super::trace::{self, Item, Trace};
+use crate::read::scan;
+use crate::sorting::Sort as _;
 use crate::time::Span;
 
 /// In order of precedence where two overlap.
@@ -42,7 +44,7 @@ pub fn is_webhook_span(name: &str) -> bool {
 
 /// A read from etcd. Unlike the spans of writes, it holds no admission.
 pub fn is_etcd_read_span(name: &str) -> bool {
-    (name.starts_with("List") || name.starts_with("Get")) && name.contains(" etcd3")
+    (name.starts_with("List") || name.starts_with("Get")) && scan::has(name, " etcd3")
 }
 
 pub fn part_of(name: &str, is_span: bool) -> Part {
@@ -96,7 +98,7 @@ pub fn partition(stretches: &[Stretch], total: Span, emit: &mut dyn FnMut(Stretc
     for stretch in stretches.iter().filter(|stretch| stretch.end > stretch.start) {
         edges.extend([(within(stretch.start), stretch.part, 1), (within(stretch.end), stretch.part, -1)]);
     }
-    edges.sort_unstable_by_key(|edge| edge.0);
+    edges.sort_nearly_sorted(|edge| edge.0);
     edges.push((total, Part::Unexplained, 0));
     let (mut open, mut start) = ([0, 0, 0, 1], Span::ZERO);
     for (end, edge_part, change) in edges {
@@ -113,9 +115,13 @@ pub fn partition(stretches: &[Stretch], total: Span, emit: &mut dyn FnMut(Stretc
     }
 }
 
-/// The time of each [`Part`], indexed by it.
+/// The time of each explained [`Part`], indexed by it.
 pub fn totals(stretches: &[Stretch], total: Span) -> [Span; 4] {
     let mut totals = [Span::ZERO; 4];
+    if let [only] = stretches {
+        totals[only.part as usize] = only.end - only.start;
+        return totals;
+    }
     partition(stretches, total, &mut |stretch| totals[stretch.part as usize] += stretch.end - stretch.start);
     totals
 }

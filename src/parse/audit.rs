@@ -64,7 +64,7 @@ impl<'a> AuditEvent<'a> {
     fn duration(&self) -> Option<Span> {
         let duration =
             stamp::rfc3339(self.stage_timestamp)?.time - stamp::rfc3339(self.request_received_timestamp)?.time;
-        (duration >= Span::ZERO && duration < Span::DAY.times(366.0)).then_some(duration)
+        (duration >= Span::ZERO && duration < Span::YEAR).then_some(duration)
     }
 }
 

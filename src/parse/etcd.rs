@@ -19,7 +19,7 @@ const EVENTS: &[(&str, EtcdEvent, &str, char)] = &[
 const PACKAGES: [&str; 9] = ["etcdserver", "etcdmain", "embed", "mvcc", "raft", "wal", "traceutil", "v3rpc", "txn"];
 
 pub fn fact(message: &str) -> Option<Fact> {
-    let (_, event, before, after) = EVENTS.iter().find(|row| message.contains(row.0))?;
+    let (_, event, before, after) = EVENTS.iter().find(|row| scan::has(message, row.0))?;
     let took = scan::between(message, before, *after).filter(|_| !before.is_empty()).and_then(scan::go_duration);
     Some(Fact::Etcd { event: *event, took: took.unwrap_or_default().abs() })
 }

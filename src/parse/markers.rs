@@ -56,7 +56,8 @@ pub fn fact(entry: &Entry, names: &mut Interner) -> Option<Fact> {
     if entry.level == Level::Fatal {
         return Some(fatal(message, names));
     }
-    let marked = MARKERS.iter().find_map(|(wording, read)| read(message.strip_prefix(wording)?, names));
+    let mut candidates = MARKERS.iter().filter(|(wording, _)| wording.as_bytes().first() == message.as_bytes().first());
+    let marked = candidates.find_map(|(wording, read)| read(message.strip_prefix(wording)?, names));
     marked.or_else(|| (entry.level > Level::Info).then(|| warning::trouble(message).map(Fact::Trouble))?)
 }
 
@@ -88,7 +89,7 @@ fn fatal(message: &str, names: &mut Interner) -> Fact {
 
 /// `<group> <version> to ResourceManager`, where the core group's name is empty.
 fn group(rest: &str, names: &mut Interner) -> Option<Fact> {
-    let mut words = rest.split_once(" to ResourceManager")?.0.split_ascii_whitespace();
+    let mut words = rest[..scan::find(rest, " to ResourceManager")?].split_ascii_whitespace();
     let first = words.next()?;
     Some(Fact::Group(names.intern(if words.next().is_some() { first } else { "" })))
 }

@@ -14,9 +14,10 @@ impl<'a> Route<'a> {
         let (path, query) = url.split_at(memchr::memchr(b'?', url.as_bytes()).unwrap_or(url.len()));
         let mut parts = [""; 9];
         let (mut count, mut from) = (0, 1);
-        for end in memchr::memchr_iter(b'/', path.as_bytes()).skip(1).chain([path.len()]).take(parts.len()) {
-            parts[count] = path.get(from..end).unwrap_or_default();
-            (count, from) = (count + 1, end + 1);
+        while count < parts.len() && from <= path.len() {
+            let rest = path.get(from..).unwrap_or_default();
+            parts[count] = &rest[..memchr::memchr(b'/', rest.as_bytes()).unwrap_or(rest.len())];
+            (count, from) = (count + 1, from + parts[count].len() + 1);
         }
         let (is_watch, target) = match &parts[..count] {
             ["api", _, "watch", target @ ..] | ["apis", _, _, "watch", target @ ..] => (true, target),
@@ -29,7 +30,8 @@ impl<'a> Route<'a> {
             _ => ("", target),
         };
         let part = |index: usize| target.get(index).copied().unwrap_or_default();
-        let asks_to_watch = query.split(['?', '&']).any(|pair| matches!(pair, "watch=true" | "watch=1"));
+        let asks_to_watch = crate::read::scan::has(query, "watch=")
+            && query.split(['?', '&']).any(|pair| matches!(pair, "watch=true" | "watch=1"));
         Route {
             resource: if target.is_empty() { path.get(..parts[0].len() + 1).unwrap_or_default() } else { part(0) },
             namespace,

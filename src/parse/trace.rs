@@ -39,12 +39,11 @@ impl<'a> Trace<'a> {
     pub fn parse(message: &'a str) -> Option<Trace<'a>> {
         let digits = scan::count_digits(message.as_bytes().get(6..)?);
         let tag = message.get(..6 + digits + 2).filter(|tag| tag.ends_with("]:"))?;
-        let mut from = tag.len();
-        let cuts = TAG.find_iter(message.as_bytes()).skip(1).filter(|at| message[*at..].starts_with(tag));
-        let mut lines = cuts.chain([message.len()]).map(|at| {
-            let line = message.get(from..at).unwrap_or_default().trim_ascii();
-            from = at + tag.len();
-            line
+        let mut rest = Some(&message[tag.len()..]);
+        let mut lines = std::iter::from_fn(|| {
+            let line;
+            (line, rest) = split_at_tag(rest?, tag);
+            Some(line.trim_ascii())
         });
         let mut trace = Trace::header(lines.next()?)?;
         trace.id = u32::try_from(scan::digits(&tag.as_bytes()[6..6 + digits])?).ok()?;
@@ -73,18 +72,18 @@ impl<'a> Trace<'a> {
             Some(start) => long_start(start)?,
             None => short_start(start)?,
         };
-        Some(Trace { id: 0, name, fields: fields.trim_ascii(), date, started, total, items: Vec::new() })
+        Some(Trace { id: 0, name, fields: fields.trim_ascii(), date, started, total, items: Vec::with_capacity(4) })
     }
 
     /// From 1.19: `"name" fields 760ms (09:15:02.300)`, then a bracket for each span that ends here.
     fn clocked(&mut self, line: &'a str, is_span: bool, depth: &mut usize) -> Option<()> {
-        let body = line.trim_end_matches(']');
+        let body = &line[..line.bytes().rposition(|byte| byte != b']').map_or(0, |last| last + 1)];
         let own_depth = (*depth).min(limits::SPAN_DEPTH);
         *depth = (*depth + usize::from(is_span)).saturating_sub(line.len() - body.len());
         let (name, rest) = scan::quoted(body)?;
         let (rest, clock) = last_parentheses(rest)?;
-        let (fields, length) = rest.trim_ascii_end().rsplit_once(' ')?;
-        let length = scan::go_duration(length)?.max(Span::ZERO);
+        let (fields, length) = rest.split_at(memchr::memrchr(b' ', rest.trim_ascii_end().as_bytes())?);
+        let length = scan::go_duration(length.trim_ascii())?.max(Span::ZERO);
         let clock = scan::time_of_day(clock.as_bytes())?.0;
         let at = self.place(clock, if is_span { Span::ZERO } else { length });
         let (start, end) = if is_span { (at, at + length) } else { (at - length, at) };
@@ -107,8 +106,12 @@ impl<'a> Trace<'a> {
 
     /// `[since start] [since previous step] message`: every step up to 1.18, and `END` in all shapes.
     fn counted(&mut self, line: &'a str) -> Option<()> {
-        let (end, rest) = line.strip_prefix('[')?.split_once(']')?;
-        let (length, name) = rest.strip_prefix(" [")?.split_once(']')?;
+        let bracketed = |text: &'a str| {
+            let close = memchr::memchr(b']', text.as_bytes())?;
+            Some((text[..close].trim_ascii_start().strip_prefix('[')?, &text[close + 1..]))
+        };
+        let (end, rest) = bracketed(line)?;
+        let (length, name) = bracketed(rest)?;
         let (end, name) = (scan::go_duration(end)?, name.trim_ascii_start());
         if !name.starts_with("END") {
             let start = end - scan::go_duration(length)?;
@@ -118,6 +121,19 @@ impl<'a> Trace<'a> {
         }
         Some(())
     }
+}
+
+/// The text up to the next `tag`, and what follows that.
+fn split_at_tag<'a>(text: &'a str, tag: &str) -> (&'a str, Option<&'a str>) {
+    let mut from = 0;
+    while let Some(found) = TAG.find(&text.as_bytes()[from..]) {
+        let (line, rest) = text.split_at(from + found);
+        if let Some(rest) = rest.strip_prefix(tag) {
+            return (line, Some(rest));
+        }
+        from += found + 1;
+    }
+    (text, None)
 }
 
 /// Splits `before (inside)…` at its last opening parenthesis.

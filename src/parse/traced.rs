@@ -105,7 +105,8 @@ fn served<'a>(trace: &Trace<'a>) -> Option<Served<'a>> {
     let up_to_comma = |text: &'a str| &text[..memchr::memchr(b',', text.as_bytes()).unwrap_or(text.len())];
 
     // Up to 1.15 the URL is part of the name.
-    let (handler, url) = trace.name.split_once(' ').unwrap_or((trace.name, ""));
+    let (handler, url) = trace.name.split_at(memchr::memchr(b' ', trace.name.as_bytes()).unwrap_or(trace.name.len()));
+    let url = url.trim_ascii_start();
     if !HANDLERS.contains(&handler) || !(url.is_empty() || url.starts_with('/')) {
         return None;
     }

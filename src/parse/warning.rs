@@ -53,15 +53,15 @@ const TROUBLES: &[(&[&str], Trouble)] = &[
 
 pub fn trouble(message: &str) -> Option<Trouble> {
     // gRPC also dials KMS plugins and tunnels.
-    if message.contains("addrConn.") && !["2379", "etcd", "kine"].iter().any(|hint| message.contains(hint)) {
+    if scan::has(message, "addrConn.") && !["2379", "etcd", "kine"].iter().any(|hint| scan::has(message, hint)) {
         return None;
     }
-    TROUBLES.iter().find(|(phrases, _)| phrases.iter().all(|phrase| message.contains(phrase))).map(|row| row.1)
+    TROUBLES.iter().find(|(phrases, _)| phrases.iter().all(|phrase| scan::has(message, phrase))).map(|row| row.1)
 }
 
 /// The phrase that marks a harmless message, and the reason.
 pub fn harmless(message: &str) -> Option<(&'static str, &'static str)> {
-    HARMLESS.iter().find(|row| message.contains(row.0)).copied()
+    HARMLESS.iter().find(|row| scan::has(message, row.0)).copied()
 }
 
 /// The message itself, without the `"Unhandled Error"` that 1.31 puts around many.

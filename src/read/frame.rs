@@ -2,9 +2,10 @@
 
 use super::lines::Line;
 use super::wrappers::{self, Layer, WRAPPERS};
-use super::{entry, klog, sections};
+use super::{entry, klog, scan, sections};
 use crate::limits;
-use std::collections::{BTreeSet, HashMap};
+use foldhash::HashMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// Wrapper times serve only to learn a stream's year and zone, so a few are enough.
@@ -37,6 +38,21 @@ pub struct Tally {
     pub overlong_records: usize,
 }
 
+/// How a line starts, with the length of that part.
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    Header(usize),
+    TraceTag(usize),
+    Other,
+}
+
+impl Opening {
+    fn of(line: &str) -> Opening {
+        let header = || klog::header(line.as_bytes()).map_or(Opening::Other, |header| Opening::Header(header.length));
+        klog::trace_tag(line).map_or_else(header, Opening::TraceTag)
+    }
+}
+
 /// The pieces so far of a line that a wrapper split.
 struct Partial {
     text: String,
@@ -50,6 +66,7 @@ struct Stream {
     in_section: bool,
     /// The open record; empty if there is none.
     text: String,
+    message_start: usize,
     bytes: Range<u64>,
     wrapper_time: String,
     records: usize,
@@ -80,8 +97,8 @@ impl Framer {
     pub fn line(&mut self, line: Line, sink: &mut dyn Sink) {
         self.tally.overlong_records += usize::from(line.too_long && !self.in_overlong_record);
         self.in_overlong_record = line.too_long;
-        if !line.too_long {
-            let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(line.bytes);
+        if !line.too_long && line.bytes != b"\n" {
+            let text = super::text::lossy(line.bytes);
             self.source.clear();
             self.time.clear();
             self.unwrap(&text, line.start..line.start + line.bytes.len() as u64, 0, sink);
@@ -93,7 +110,7 @@ impl Framer {
         for index in 0..self.streams.len() {
             match self.streams[index].partial.take() {
                 Some(cut) if cut.text.len() >= limits::RECORD_BYTES => self.tally.overlong_records += 1,
-                Some(cut) => self.place(index, &cut.text, cut.bytes, sink),
+                Some(cut) => self.place(index, &cut.text, Opening::of(&cut.text), cut.bytes, sink),
                 None => {}
             }
             self.close(index, sink);
@@ -104,10 +121,12 @@ impl Framer {
     }
 
     fn unwrap(&mut self, line: &str, bytes: Range<u64>, depth: usize, sink: &mut dyn Sink) {
-        let bare = line.trim_end_matches(['\n', '\r']);
+        let bare = line.strip_suffix('\n').unwrap_or(line);
+        let bare = bare.strip_suffix('\r').unwrap_or(bare);
         let (plain, line_break) = (wrappers::plain(bare), line.len() - bare.len());
         let line = plain.as_ref();
-        if depth < limits::WRAPPER_DEPTH && klog::trace_tag(line).is_none() && klog::header(line.as_bytes()).is_none() {
+        let opening = Opening::of(line);
+        if depth < limits::WRAPPER_DEPTH && opening == Opening::Other {
             if let Some(heading) = sections::heading(line) {
                 (0..self.streams.len()).for_each(|index| self.close(index, sink));
                 self.tally.forms.insert(heading.form);
@@ -121,12 +140,12 @@ impl Framer {
         }
         let stream = self.stream();
         // Files joined without a final newline leave the next header on a trace's last line.
-        if let Some(end) = glued_header(line) {
+        if let Some(end) = glued_header(line, opening) {
             let cut = bytes.end.saturating_sub((line.len() - end + line_break) as u64).max(bytes.start);
-            self.place(stream, &line[..end], bytes.start..cut, sink);
-            return self.place(stream, &line[end..], cut..bytes.end, sink);
+            self.place(stream, &line[..end], opening, bytes.start..cut, sink);
+            return self.place(stream, &line[end..], Opening::of(&line[end..]), cut..bytes.end, sink);
         }
-        self.place(stream, line, bytes, sink);
+        self.place(stream, line, opening, bytes, sink);
     }
 
     fn peel<'a>(&mut self, line: &'a str, depth: usize) -> Option<Layer<'a>> {
@@ -200,13 +219,14 @@ impl Framer {
     }
 
     /// Starts a record with an unwrapped line, adds it to the open one, or counts it as skipped.
-    fn place(&mut self, index: usize, line: &str, bytes: Range<u64>, sink: &mut dyn Sink) {
+    fn place(&mut self, index: usize, line: &str, opening: Opening, bytes: Range<u64>, sink: &mut dyn Sink) {
         let line = line.trim_ascii_end();
-        if entry::starts_record(line) {
+        if matches!(opening, Opening::Header(_)) || (opening == Opening::Other && entry::starts_record(line)) {
             self.close(index, sink);
             let stream = &mut self.streams[index];
             stream.text.push_str(line);
             stream.bytes = bytes;
+            stream.message_start = if let Opening::Header(length) = opening { length } else { 0 };
             stream.in_value = line.ends_with("=<");
             stream.wrapper_time.clone_from(if stream.records < TIMED_RECORDS {
                 &self.time
@@ -217,9 +237,12 @@ impl Framer {
             return;
         }
         let stream = &mut self.streams[index];
-        let tag = klog::trace_tag(line).map(|length| &line[..length]);
+        let tag = if let Opening::TraceTag(length) = opening { Some(&line[..length]) } else { None };
         let belongs = match tag {
-            Some(tag) => stream.text[..stream.text.floor_char_boundary(klog::LONGEST_HEADER)].contains(tag),
+            Some(tag) => stream
+                .text
+                .get(stream.message_start..)
+                .is_some_and(|message| message.trim_ascii_start().starts_with(tag)),
             None => !stream.text.is_empty() && (stream.in_value || continues(&stream.text, line)),
         };
         if line.is_empty() {
@@ -263,8 +286,10 @@ fn continues(record: &str, line: &str) -> bool {
 }
 
 /// Where a header follows directly on the `END` of a trace.
-fn glued_header(line: &str) -> Option<usize> {
-    let rest = line.get(klog::trace_tag(line)?..).filter(|rest| !rest.ends_with("END") && !rest.starts_with(" ---"))?;
-    let start = line.len() - rest.len() + rest[..rest.floor_char_boundary(48)].find("] END")? + "] END".len();
+fn glued_header(line: &str, opening: Opening) -> Option<usize> {
+    let Opening::TraceTag(tag) = opening else { return None };
+    let [b' ', b'[', b'0'..=b'9', .., last] = line.as_bytes()[tag..] else { return None };
+    let start = Some(line).filter(|_| last != b'D' || line.len() > 80).and_then(|line| scan::find(line, "] END"))?
+        + "] END".len();
     klog::header(&line.as_bytes()[start..]).map(|_| start)
 }

@@ -26,15 +26,18 @@ pub fn header(bytes: &[u8]) -> Option<Header> {
         b'F' => Level::Fatal,
         _ => return None,
     };
-    let (month, day) = (scan::digits(&[*m0, *m1])? as i8, scan::digits(&[*d0, *d1])? as i8);
+    let (month, day) = (scan::two_digits(*m0, *m1)? as i8, scan::two_digits(*d0, *d1)? as i8);
     let (time, used) = scan::time_of_day(rest)?;
-    let past_blanks = |at: usize| {
-        let blanks = bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        (blanks > 0).then_some(at + blanks)
+    let past_blanks = |from: usize| {
+        let mut at = from;
+        while at < bytes.len() && matches!(bytes[at], b' ' | b'\t') {
+            at += 1;
+        }
+        (at > from).then_some(at)
     };
     let pid = past_blanks(6 + used)?;
     let file = past_blanks(pid + scan::count_digits(&bytes[pid..]))?;
-    let colon = file + bytes[file..].iter().position(|byte| matches!(byte, b':' | b' ' | b'\n'))?;
+    let colon = file + memchr::memchr3(b':', b' ', b'\n', &bytes[file..])?;
     let close = colon + 1 + scan::count_digits(&bytes[colon + 1..]);
     (bytes[colon] == b':' && bytes.get(close) == Some(&b']')).then(|| Header {
         level,
@@ -54,7 +57,7 @@ pub fn find_header(bytes: &[u8]) -> Option<usize> {
 
 /// The length of a leading `Trace[123]:`.
 pub fn trace_tag(text: &str) -> Option<usize> {
-    let rest = text.as_bytes().strip_prefix(b"Trace[")?;
+    let [b'T', b'r', b'a', b'c', b'e', b'[', rest @ ..] = text.as_bytes() else { return None };
     let digits = scan::count_digits(rest);
-    (digits > 0 && rest[digits..].starts_with(b"]:")).then_some("Trace[]:".len() + digits)
+    (digits > 0 && matches!(rest[digits..], [b']', b':', ..])).then_some("Trace[]:".len() + digits)
 }

@@ -12,6 +12,7 @@ pub mod scan;
 mod sections;
 pub mod source;
 pub mod stamp;
+pub mod text;
 pub mod unpack;
 mod wrappers;
 

@@ -5,33 +5,70 @@ use std::borrow::Cow;
 
 /// The value of `bytes` if all are decimal digits, and there are 1 to 18.
 pub fn digits(bytes: &[u8]) -> Option<i64> {
-    if bytes.is_empty() || bytes.len() > 18 {
-        return None;
+    let (value, length) = number(bytes, 18);
+    (length == bytes.len() && (1..=18).contains(&length)).then_some(value)
+}
+
+/// The value of the first `most` leading digits, and how many leading digits there are.
+// The page is compiled for size, where plain loops and inlining by hand are much faster than iterators.
+#[inline(always)]
+fn number(bytes: &[u8], most: usize) -> (i64, usize) {
+    let (mut value, mut length) = (0, 0);
+    while length < bytes.len() && bytes[length].wrapping_sub(b'0') < 10 {
+        if length < most {
+            value = value * 10 + i64::from(bytes[length] - b'0');
+        }
+        length += 1;
     }
-    bytes.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0')))
+    (value, length)
 }
 
+#[inline(always)]
 pub fn count_digits(bytes: &[u8]) -> usize {
-    bytes.iter().take_while(|byte| byte.is_ascii_digit()).count()
+    number(bytes, 0).1
 }
 
-/// Nanoseconds of the digits after a decimal point, and how many digits there are.
-fn fraction(bytes: &[u8]) -> (i64, usize) {
-    let length = count_digits(bytes);
-    let kept = length.min(9);
-    (digits(&bytes[..kept]).unwrap_or(0) * 10_i64.pow(9 - kept as u32), length)
+#[inline(always)]
+pub fn two_digits(tens: u8, ones: u8) -> Option<i64> {
+    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    if tens < 10 && ones < 10 { Some(i64::from(tens * 10 + ones)) } else { None }
+}
+
+/// Billionths of the digits after a decimal point, and how many digits there are.
+pub fn fraction(bytes: &[u8]) -> (i64, usize) {
+    const SCALES: [i64; 10] = [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+    let (value, length) = number(bytes, 9);
+    (value * SCALES[length.min(9)], length)
+}
+
+/// Where `phrase` first occurs. Unlike the standard search it needs no set-up, which costs more than a line does.
+pub fn find(text: &str, phrase: &str) -> Option<usize> {
+    let (text, phrase, mut from) = (text.as_bytes(), phrase.as_bytes(), 0);
+    // The last letter is as good as any, and never a space.
+    let last = phrase.trim_ascii_end().len().checked_sub(1)?;
+    loop {
+        from += memchr::memchr(phrase[last], text.get(from + last..)?)?;
+        if text[from] == phrase[0] && text[from..].starts_with(phrase) {
+            return Some(from);
+        }
+        from += 1;
+    }
+}
+
+pub fn has(text: &str, phrase: &str) -> bool {
+    find(text, phrase).is_some()
 }
 
 /// Reads `hh:mm:ss[.fraction]`: the time since midnight, and the bytes used.
 pub fn time_of_day(bytes: &[u8]) -> Option<(Span, usize)> {
     let [h0, h1, b':', m0, m1, b':', s0, s1, rest @ ..] = bytes else { return None };
-    let (hour, minute, second) = (digits(&[*h0, *h1])?, digits(&[*m0, *m1])?, digits(&[*s0, *s1])?);
+    let (hour, minute, second) = (two_digits(*h0, *h1)?, two_digits(*m0, *m1)?, two_digits(*s0, *s1)?);
     let (nanos, used) = match rest {
         [b'.', rest @ ..] => Some(fraction(rest)).map(|(nanos, length)| (nanos, length + 1))?,
         _ => (0, 0),
     };
     (hour < 24 && minute < 60 && second <= 60)
-        .then(|| (Span::secs(hour * 3600 + minute * 60 + second) + Span(nanos), 8 + used))
+        .then(|| (Span((hour * 3600 + minute * 60 + second) * 1_000_000_000 + nanos), 8 + used))
 }
 
 /// Reads a Go duration such as `1m2.5s`, of up to a year.
@@ -39,19 +76,21 @@ pub fn go_duration(text: &str) -> Option<Span> {
     let mut rest = text.strip_prefix('-').unwrap_or(text).as_bytes();
     let mut total = Span::ZERO;
     loop {
-        let (whole, after) = rest.split_at(count_digits(rest));
+        // Go prints at most three digits before a unit, but a trace prints whole milliseconds.
+        let (whole, length) = Some(number(rest, 11)).filter(|(_, length)| (1..=11).contains(length))?;
+        let after = &rest[length..];
         let (nanos, after) = match after {
             [b'.', after @ ..] => Some(fraction(after)).map(|(nanos, length)| (nanos, &after[length..]))?,
             _ => (0, after),
         };
         let (unit, after) = after.split_at(after.iter().take_while(|byte| !byte.is_ascii_digit()).count());
-        let (whole, seconds) = (digits(whole)?, Span::secs(digits(whole)?) + Span(nanos));
+        let seconds = || Span::secs(whole) + Span(nanos);
         total += match unit {
-            b"s" => seconds,
-            b"ms" => Span::millis(whole) + Span(nanos / 1_000),
+            b"s" => seconds(),
+            b"ms" => Span(whole * 1_000_000 + nanos / 1_000),
             b"ns" => Span(whole),
-            b"m" => seconds.times(60.0),
-            b"h" => seconds.times(3600.0),
+            b"m" => seconds().times(60.0),
+            b"h" => seconds().times(3600.0),
             // Code pages mangle the micro sign into anything, and no other unit is outside ASCII.
             [sign @ .., b's'] if sign.iter().all(|byte| !byte.is_ascii() || b"?u".contains(byte)) => {
                 Span::micros(whole) + Span(nanos / 1_000_000)
@@ -59,7 +98,7 @@ pub fn go_duration(text: &str) -> Option<Span> {
             _ => return None,
         };
         if after.is_empty() {
-            return (total < Span::DAY.times(366.0)).then(|| if text.starts_with('-') { -total } else { total });
+            return (total < Span::YEAR).then(|| if text.starts_with('-') { -total } else { total });
         }
         rest = after;
     }
@@ -80,7 +119,7 @@ pub fn quoted(text: &str) -> Option<(&str, &str)> {
 
 /// Undoes Go's quoting, which is not JSON's.
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    if !text.contains('\\') {
+    if memchr::memchr(b'\\', text.as_bytes()).is_none() {
         return text.into();
     }
     let mut plain = String::with_capacity(text.len());
@@ -108,11 +147,12 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
 /// The `key=value` pairs of a structured line. Values stay escaped, and a bare one ends at a space.
 pub fn pairs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
-        let equals = text.bytes().position(|byte| byte == b'=')?;
+        let equals = memchr::memchr(b'=', text.as_bytes())?;
         let (key, rest) = (&text[..equals], &text[equals + 1..]);
-        let key = &key[key.bytes().rposition(|byte| byte == b' ').map_or(0, |space| space + 1)..];
+        let key = &key[memchr::memrchr(b' ', key.as_bytes()).map_or(0, |space| space + 1)..];
         let value;
-        (value, text) = quoted(rest).unwrap_or_else(|| rest.split_once(' ').unwrap_or((rest, "")));
+        (value, text) =
+            quoted(rest).unwrap_or_else(|| rest.split_at(memchr::memchr(b' ', rest.as_bytes()).unwrap_or(rest.len())));
         Some((key, value))
     })
 }

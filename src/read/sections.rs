@@ -7,7 +7,7 @@ pub struct Heading {
 }
 
 pub fn heading(line: &str) -> Option<Heading> {
-    let line = line.trim_start_matches(['*', ' ']).trim_end();
+    let line = Some(line.trim_ascii_end()).filter(|line| line.ends_with('='))?.trim_start_matches(['*', ' ']);
     // A container that ends without a newline leaves the closing heading on its last line.
     if line.ends_with(" ====") {
         let form = "kubectl cluster-info dump";

@@ -1,7 +1,8 @@
 //! Times as logs print them.
 
 use super::scan;
-use crate::time::{Span, Time};
+use crate::time::{Span, Time, YEARS};
+use chrono::{DateTime, FixedOffset};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stamp {
@@ -33,21 +34,25 @@ pub fn date_time(text: &str) -> Option<(Stamp, &str)> {
 
 /// Reads a date and time with `Z` or an offset.
 pub fn rfc3339(text: &str) -> Option<Exact> {
-    let pieces = jiff::fmt::temporal::Pieces::parse(text).ok()?;
-    let (date, time) = (pieces.date(), pieces.time()?);
-    let offset = Span::secs(pieces.to_numeric_offset()?.seconds().into());
-    let since_midnight = Span(time.duration_since(jiff::civil::Time::MIN).as_nanos() as i64);
-    let local = Time::of_date(date.year(), date.month(), date.day())? + since_midnight;
-    Some(Exact { time: local - offset, utc_offset: Some(offset) })
+    let parsed: DateTime<FixedOffset> = text.parse().ok()?;
+    let time = Time(parsed.timestamp_nanos_opt()?);
+    YEARS
+        .contains(&time.year(Span::ZERO))
+        .then(|| Exact { time, utc_offset: Some(Span::secs(parsed.offset().local_minus_utc().into())) })
 }
 
 /// Reads seconds, milliseconds or microseconds since the epoch, told apart by their size.
 pub fn epoch(text: &str) -> Option<Exact> {
-    let count: f64 = text.parse().ok()?;
-    let micros = match count {
-        1e14.. => count,
-        1e11.. => count * 1e3,
-        _ => count * 1e6,
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let (count, billionths) = (scan::digits(whole.as_bytes())?, scan::fraction(fraction.as_bytes()).0);
+    let unit: i64 = match whole.len() {
+        15.. => 1_000,
+        12.. => 1_000_000,
+        _ => 1_000_000_000,
     };
-    (0.0..7e15).contains(&micros).then(|| Exact { time: Time(Span::micros(micros.round() as i64).0), utc_offset: None })
+    // The count was a float, whose digits past the microsecond are noise.
+    let nanos = count.checked_mul(unit)?.checked_add(billionths / (1_000_000_000 / unit) + 500)?;
+    Some(Time(nanos / 1000 * 1000))
+        .filter(|time| YEARS.contains(&time.year(Span::ZERO)))
+        .map(|time| Exact { time, utc_offset: None })
 }

@@ -1,5 +1,6 @@
 //! Turns a file into UTF-8 texts: gunzips it, searches archives for logs, and decodes UTF-16.
 
+use super::text::Encoding;
 use crate::limits;
 use crate::refusal::Refusal;
 use std::cell::Cell;
@@ -7,14 +8,11 @@ use std::io::{self, Read};
 
 /// Enough to see the signature of a tar file.
 pub const HEAD_BYTES: usize = 512;
-const CHUNK_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Packing {
-    /// UTF-8 as it stands, so the file itself can be sliced.
-    Plain,
-    /// Text behind a byte order mark.
-    Marked,
+    /// In UTF-8, the file itself can be sliced.
+    Text(Encoding),
     Gzip,
     Zip,
     Tar,
@@ -31,8 +29,7 @@ impl Packing {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Packing::Unsupported("bzip2"),
             [b'7', b'z', 0xbc, 0xaf, ..] => Packing::Unsupported("7z"),
             _ if head.get(257..262) == Some(b"ustar") => Packing::Tar,
-            _ if encoding_rs::Encoding::for_bom(head).is_some() => Packing::Marked,
-            _ => Packing::Plain,
+            _ => Packing::Text(Encoding::of(head)),
         }
     }
 }
@@ -120,7 +117,12 @@ impl Unpacker<'_> {
         let result = file.take(HEAD_BYTES as u64).read_to_end(&mut head).and_then(|_| {
             let mut whole = head.as_slice().chain(file);
             match Packing::of(&head) {
-                Packing::Plain | Packing::Marked => self.text(path, &mut whole),
+                Packing::Text(encoding) => {
+                    if encoding != Encoding::Utf8 {
+                        self.texts.recognised("UTF-16");
+                    }
+                    self.text(path, &mut whole, encoding)
+                }
                 Packing::Gzip => {
                     self.texts.recognised("gzip");
                     Ok(self.inflated(path, &mut flate2::read::MultiGzDecoder::new(whole), depth))
@@ -146,16 +148,15 @@ impl Unpacker<'_> {
 
     // These return a failure to read, which keeps what came before, around a refusal, which ends the load.
 
-    fn text(&mut self, path: &str, file: &mut dyn Read) -> io::Result<Result<(), Refusal>> {
-        let mut decoded =
-            encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-        let mut chunk = vec![0; CHUNK_BYTES];
+    fn text(&mut self, path: &str, file: &mut dyn Read, encoding: Encoding) -> io::Result<Result<(), Refusal>> {
+        let mut buffer = Vec::new();
         self.texts.begin(path);
         loop {
-            let length = decoded.read(&mut chunk)?;
-            let result = self.texts.text(&chunk[..length]);
-            if length == 0 || result.is_err() {
-                return Ok(result);
+            let (chunk, read) = encoding.read(file, &mut buffer);
+            let taken = self.texts.text(&chunk);
+            read?;
+            if chunk.is_empty() || taken.is_err() {
+                return Ok(taken);
             }
         }
     }

@@ -3,6 +3,7 @@
 use super::mask::Masker;
 use super::pack::{self, Extent, Setting, Sourced};
 use crate::limits;
+use crate::read::text;
 use crate::refusal::Refusal;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
@@ -82,12 +83,12 @@ impl Shared {
 }
 
 pub fn is_saved_run(head: &[u8]) -> bool {
-    encoding_rs::UTF_8.decode(head).0.starts_with(FILE_SIGNATURE)
+    text::whole(head).starts_with(FILE_SIGNATURE)
 }
 
 /// The packed runs in a saved file.
 pub fn from_file(bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
-    decode(encoding_rs::UTF_8.decode(bytes).0.trim_start_matches(FILE_SIGNATURE))
+    decode(text::whole(bytes).trim_start_matches(FILE_SIGNATURE))
 }
 
 fn decode(payload: &str) -> Result<Vec<u8>, Refusal> {
@@ -104,6 +105,11 @@ fn decode(payload: &str) -> Result<Vec<u8>, Refusal> {
     let (want, data) = (want.ok_or(Refusal::LinkDamaged)?, parts.next().unwrap_or_default());
     let data = data.as_bytes().get(..want).ok_or(Refusal::LinkCut { have: data.len(), want })?;
     BASE64.decode(data).map_err(|_| Refusal::LinkDamaged)
+}
+
+/// An address that is pasted in as it is may have a `view` parameter of its own.
+fn is_payload(text: &str) -> bool {
+    text.split_once('.').is_some_and(|(version, _)| version.parse::<u32>().is_ok())
 }
 
 #[derive(Debug, PartialEq)]
@@ -123,9 +129,13 @@ impl Fragment {
             return decode(payload).map(|packed| Some(Fragment::Packed(packed)));
         }
         let Some(rest) = fragment.strip_prefix("url=") else { return Ok(None) };
-        let (url, view) = rest.rsplit_once("&view=").map_or((rest, None), |(url, view)| (url, Some(view)));
-        let setting =
-            view.map(|view| serde_json::from_slice(&decode(view)?).map_err(|_| Refusal::LinkDamaged)).transpose()?;
+        let (url, view) = rest
+            .rsplit_once("&view=")
+            .filter(|(_, view)| is_payload(view))
+            .map_or((rest, None), |(url, view)| (url, Some(view)));
+        let setting = view
+            .map(|view| serde_json::from_str(&text::lossy(&decode(view)?)).map_err(|_| Refusal::LinkDamaged))
+            .transpose()?;
         // An address pasted in as it is keeps its own escapes, which a signature may depend on.
         let url = if url.contains("://") {
             url.into()
@@ -138,7 +148,7 @@ impl Fragment {
 
 pub fn hosted_address(base: &str, url: &str, setting: &Setting) -> String {
     let url = percent_encoding::utf8_percent_encode(url, percent_encoding::NON_ALPHANUMERIC);
-    let view = BASE64.encode(serde_json::to_vec(setting).unwrap_or_default());
+    let view = BASE64.encode(serde_json::to_string(setting).unwrap_or_default());
     format!("{}#url={url}&view={VERSION}.{}.{view}z", base.split('#').next().unwrap_or_default(), view.len())
 }
 

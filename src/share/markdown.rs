@@ -3,6 +3,7 @@
 use crate::analysis::Study;
 use crate::analysis::compare::{Change, Comparison, Entry};
 use crate::model::NoteKind;
+use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::view::Stage;
 use crate::words::{self, count};
@@ -88,7 +89,7 @@ fn run(study: &Study) -> String {
         [log.names[outage.webhook].into(), outage.policy.label().into(), failures, log.moment(outage.start), length]
     });
     let mut slowest: Vec<_> = log.requests.iter().collect();
-    slowest.sort_by_key(|request| std::cmp::Reverse(request.duration));
+    slowest.sort_on(|request| std::cmp::Reverse(request.duration));
     let requests = slowest.into_iter().take(SLOWEST_REQUESTS).map(|request| {
         let what = format!("{} {}", request.verb().label(), &log.names[request.resource]);
         [

@@ -10,6 +10,7 @@ use crate::limits;
 use crate::model::{Log, RecordId, Summary};
 use crate::read::source::{self, Sources, Spool};
 use crate::refusal::Refusal;
+use crate::sorting::Sort as _;
 use crate::view::View;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -74,7 +75,7 @@ impl Extent {
                     .collect()
             }
         };
-        records.sort_unstable();
+        records.sort_nearly_sorted(|item| *item);
         records.dedup();
         records
     }
@@ -117,7 +118,7 @@ pub fn plain(
         summary.excerpt |= extent == Extent::Excerpt;
         let texts = streams.into_values().map(|(first, text)| {
             let stream = log.stream_of(first);
-            let year = log.record(first).time.civil(stream.utc_offset).year();
+            let year = log.record(first).time.year(stream.utc_offset);
             body.push_str(&text);
             let known = Known {
                 server: servers[stream.server].clone(),
@@ -148,7 +149,7 @@ pub fn open<S: Spool + Default>(packed: &[u8]) -> Result<(Vec<(Log, S)>, Setting
     let mut reader = BufReader::with_capacity(64 << 10, flate2::bufread::ZlibDecoder::new(packed));
     let mut line = Vec::new();
     reader.by_ref().take(HEADER_BYTES).read_until(b'\n', &mut line).map_err(|_| Refusal::LinkDamaged)?;
-    let header: Header = serde_json::from_slice(&line).map_err(|_| Refusal::LinkDamaged)?;
+    let header: Header = serde_json::from_str(&crate::read::text::lossy(&line)).map_err(|_| Refusal::LinkDamaged)?;
     let promised =
         header.runs.iter().flat_map(|run| &run.texts).fold(0_u64, |sum, text| sum.saturating_add(text.bytes));
     if promised > limits::PACKED_TEXT_BYTES {

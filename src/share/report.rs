@@ -5,6 +5,7 @@ use crate::analysis::compare::{Comparison, EntryKind, letter};
 use crate::analysis::findings::Finding;
 use crate::analysis::stalls::Cause;
 use crate::model::{Log, Name, NoteKind, Policy, Request};
+use crate::sorting::Sort as _;
 use crate::view::Stage;
 use serde::{Serialize, Serializer};
 
@@ -203,7 +204,7 @@ pub fn phases(study: &Study) -> Vec<Phase<'_>> {
         inferred: component.end().is_some_and(|end| end > component.last_sign()),
     });
     let mut phases: Vec<Phase> = control_plane.chain(components).collect();
-    phases.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+    phases.sort_on(|item| item.start_s);
     phases
 }
 

@@ -1,11 +1,13 @@
 //! The Trace Event format, which Perfetto opens.
 
 use crate::analysis::components::Tail;
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 use crate::view::Stage;
+use foldhash::HashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 #[derive(Serialize)]
 struct Event {
@@ -17,7 +19,7 @@ struct Event {
     dur: f64,
     pid: usize,
     tid: usize,
-    args: BTreeMap<&'static str, String>,
+    args: HashMap<&'static str, String>,
 }
 
 #[derive(Serialize)]
@@ -84,7 +86,16 @@ pub fn json(stage: &Stage) -> String {
 }
 
 fn metadata(name: &str, pid: usize, tid: usize, value: String) -> Event {
-    Event { name: name.into(), cat: "", ph: 'M', ts: 0.0, dur: 0.0, pid, tid, args: [("name", value)].into() }
+    Event {
+        name: name.into(),
+        cat: "",
+        ph: 'M',
+        ts: 0.0,
+        dur: 0.0,
+        pid,
+        tid,
+        args: [("name", value)].into_iter().collect(),
+    }
 }
 
 /// Slices of one thread must not overlap, so each goes to one that is free. Returns the number of threads.
@@ -95,7 +106,7 @@ fn lay_out(
     zero: Time,
     events: &mut Vec<Event>,
 ) -> usize {
-    slices.sort_by_key(|slice| slice.1);
+    slices.sort_on(|slice| slice.1);
     let mut busy_until: BinaryHeap<Reverse<(Time, usize)>> = BinaryHeap::new();
     for (name, start, end, argument) in slices {
         let free =
@@ -114,7 +125,7 @@ fn lay_out(
             dur: micros(end - start),
             pid,
             tid,
-            args: [argument].into(),
+            args: [argument].into_iter().collect(),
         });
     }
     busy_until.len()

@@ -30,7 +30,7 @@ fn each_cause_has_its_message() {
         other("kubelet"),
         fixture("recorded/v1.29.4-default.etcd.log"),
         (0..10).fold(boot(0.0).into_bytes(), |inner, _| gzip(inner)),
-        gzip(vec![b'\n'; 1 << 20]).repeat(100),
+        gzip(vec![b' '; 1 << 20]).repeat(100),
     ];
     let messages = inputs.map(|bytes| read_files(&[("x.log", &bytes)]).err().unwrap().to_string());
     insta::assert_snapshot!(messages.join("\n"));

@@ -8,6 +8,8 @@ use super::{
     browser, charts, details, dialogs, findings, header, history, keys, preferences, search, toolbar, welcome,
     workbench, worker,
 };
+use crate::ui::reactive::effect;
+use crate::ui::reactive::live;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -22,7 +24,7 @@ pub fn app() -> AnyView {
     worker::warm_up();
     search::follow(state);
     history::follow(state);
-    Effect::new(move || {
+    effect(move || {
         document().set_title(&if is_open.get() {
             format!("{} · kube-bringup", state.stage.get().title())
         } else {
@@ -35,8 +37,8 @@ pub fn app() -> AnyView {
         {header::header(state, is_open)}
         <main class:dragging=is_dragging>
             {messages(state)}
-            {move || if is_open.get() { workspace(state) } else { welcome::welcome(state) }}
-            {move || dialogs::dialog(state)}
+            {live(move || if is_open.get() { workspace(state) } else { welcome::welcome(state) })}
+            {live(move || dialogs::dialog(state))}
         </main>
     }
     .into_any()
@@ -89,9 +91,9 @@ fn messages(state: State) -> AnyView {
     };
     view! {
         <div class="messages">
-            {move || is_loading.get().then(loading)}
-            {move || message("message refusal", "alert", state.refusal)}
-            {move || message("message", "status", state.notice)}
+            {live(move || is_loading.get().then(loading))}
+            {live(move || message("message refusal", "alert", state.refusal))}
+            {live(move || message("message", "status", state.notice))}
         </div>
     }
     .into_any()
@@ -143,5 +145,5 @@ fn follow_theme(state: State) {
         let on_change = Closure::<dyn Fn()>::new(move || state.theme.set(preferences::theme()));
         query.set_onchange(Some(on_change.into_js_value().unchecked_ref()));
     }
-    Effect::new(move || browser::set_root_attribute("data-theme", preferences::theme_name(state.theme.get())));
+    effect(move || browser::set_root_attribute("data-theme", preferences::theme_name(state.theme.get())));
 }

@@ -5,6 +5,7 @@ use super::state::State;
 use super::widgets::{button, definitions, glyph, icon_button, paragraph};
 use crate::model::RecordId;
 use crate::parse::attribution::Part;
+use crate::ui::reactive::live;
 use crate::view::details::{self, Details};
 use crate::view::waterfall::{self, Lane};
 use crate::view::{Selection, Tab};
@@ -44,7 +45,8 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
     let first = details.records.first().copied();
     let more = (details.record_count > details.records.len())
         .then(|| format!(" ({} of {})", details.records.len(), words::number(details.record_count)));
-    let line = |(_, text): &(RecordId, String)| view! { <pre>{words::shorten(&text.replace(" Trace[", "\nTrace[").replacen("]\nTrace[", "] Trace[", 1), SHOWN_CHARS)}</pre> };
+    let line =
+        |(_, text): &(RecordId, String)| view! { <pre>{words::shorten(&with_line_breaks(text), SHOWN_CHARS)}</pre> };
     view! {
         <aside class="card details" aria-label="Details" tabindex="0">
             <div class="head">
@@ -53,7 +55,7 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
                 {icon_button("Close the details", glyph::CLOSE, move || state.select(None))}
             </div>
             {definitions("figures", details.figures.into_iter().map(|(name, value)| (name.into(), value)))}
-            {move || Some(lanes.get()).filter(|lanes| !lanes.is_empty()).map(|lanes| waterfall(state, lanes))}
+            {live(move || Some(lanes.get()).filter(|lanes| !lanes.is_empty()).map(|lanes| waterfall(state, lanes)))}
             {paragraph("muted", details.explanation)}
             {reasons}
             {(!details.subjects.is_empty()).then(|| corrections::form(state, run, details.title, details.subjects))}
@@ -61,10 +63,15 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
                 <h3>"Log lines" {more}</h3>
                 {first.map(|id| button("link", "Show in context", move || reveal(state, run, id)))}
             </div>
-            {move || texts.read().iter().map(line).collect_view()}
+            {live(move || texts.read().iter().map(line).collect_view())}
         </aside>
     }
     .into_any()
+}
+
+/// A flattened trace is easier to read with each step on its line again.
+fn with_line_breaks(text: &str) -> String {
+    text.replace(" Trace[", "\nTrace[").replacen("]\nTrace[", "] Trace[", 1)
 }
 
 /// Opens the log table at a record, with nothing around it filtered out.

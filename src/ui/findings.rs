@@ -1,10 +1,12 @@
 //! The sentences on top, and in a comparison the runs that they speak of.
 
 use super::opening;
-use super::state::{State, derived};
+use super::reactive::derived;
+use super::state::State;
 use super::widgets::{choice, glyph, icon_button, series_key, toggle};
 use crate::analysis::compare::{EntryKind, letter};
 use crate::analysis::findings::Finding;
+use crate::ui::reactive::live;
 use crate::view::{Selection, View};
 use leptos::prelude::*;
 
@@ -12,19 +14,22 @@ const SHOWN_AT_FIRST: usize = 5;
 
 pub fn findings(state: State) -> AnyView {
     let (findings, shows_all) = (derived(move || state.stage.get().findings()), RwSignal::new(false));
+    // An open table needs the room.
+    let has_table = super::state::part(state.view, |view| view.tab.is_some());
+    let at_first = move || if has_table.get() { 1 } else { SHOWN_AT_FIRST };
     let items = move || {
-        let shown = if shows_all.get() { usize::MAX } else { SHOWN_AT_FIRST };
+        let shown = if shows_all.get() { usize::MAX } else { at_first() };
         findings.get().iter().take(shown).map(|finding| item(state, finding)).collect_view()
     };
     let more = move || {
-        let hidden = findings.get().len().saturating_sub(SHOWN_AT_FIRST);
+        let hidden = findings.get().len().saturating_sub(at_first());
         let label =
             move || if shows_all.get() { "Show fewer".into() } else { crate::words::count(hidden, "more finding") };
         (hidden > 0).then(|| view! { <button class="link more" aria-expanded=move || shows_all.get().to_string() on:click=move |_| shows_all.update(|all| *all = !*all)>{label}</button> })
     };
     view! {
-        {move || (state.runs.read().len() > 1).then(|| runs(state))}
-        <section class="card findings" aria-label="Findings"><ol>{items}</ol> {more}</section>
+        {live(move || (state.runs.read().len() > 1).then(|| runs(state)))}
+        <section class="card findings" aria-label="Findings"><ol>{live(items)}</ol> {live(more)}</section>
     }
     .into_any()
 }

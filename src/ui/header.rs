@@ -4,6 +4,7 @@ use super::preferences;
 use super::state::{Dialog, State};
 use super::widgets::{button, glyph, icon_button};
 use crate::chart::Theme;
+use crate::ui::reactive::live;
 use crate::words::{self, count};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -32,8 +33,8 @@ pub fn header(state: State, is_open: Memo<bool>) -> AnyView {
     view! {
         <header>
             <h1><i class="logo"></i>"kube-bringup"</h1>
-            <div class="about">{move || is_open.get().then(|| about(state))}</div>
-            <div class="actions">{move || is_open.get().then(actions)} {icon_button("Switch between light and dark", glyph::THEME, switch_theme)}</div>
+            <div class="about">{live(move || is_open.get().then(|| about(state)))}</div>
+            <div class="actions">{live(move || is_open.get().then(actions))} {icon_button("Switch between light and dark", glyph::THEME, switch_theme)}</div>
         </header>
     }
     .into_any()

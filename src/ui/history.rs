@@ -7,6 +7,7 @@ use super::worker::{Job, Parcel, Reply};
 use super::{browser, preferences};
 use crate::share::link::Fragment;
 use crate::share::pack::Setting;
+use crate::ui::reactive::effect;
 use js_sys::{Object, Reflect, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -139,7 +140,7 @@ pub fn follow(state: State) {
     restore();
     // Saves at once, and again after each pause for as long as the view keeps changing.
     let (is_saving, is_stale) = (StoredValue::new(false), StoredValue::new(false));
-    Effect::new(move || {
+    effect(move || {
         (state.view.track(), state.rules.track());
         is_stale.set_value(true);
         if !is_saving.get_value() {

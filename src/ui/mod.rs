@@ -15,6 +15,7 @@ mod history;
 mod keys;
 mod opening;
 mod preferences;
+mod reactive;
 mod search;
 mod state;
 mod table;

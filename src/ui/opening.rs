@@ -8,8 +8,8 @@ use crate::analysis::Run;
 use crate::analysis::rules::Rules;
 use crate::limits;
 use crate::share::pack::Setting;
+use crate::view::View;
 use crate::view::kinship::{self, Kinship};
-use crate::view::{Tab, View};
 use leptos::prelude::*;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -148,10 +148,7 @@ pub async fn decide(state: State, intent: Intent) {
         Intent::Compare => {
             state.origins.update_value(|origins| origins.extend(opened.origins));
             state.runs.update(|runs| runs.extend(opened.runs));
-            state.view.update(|view| {
-                *view =
-                    View { baseline: view.baseline, clock: view.clock, tab: Some(Tab::Differences), ..View::default() }
-            });
+            state.view.update(|view| *view = View { baseline: view.baseline, clock: view.clock, ..View::default() });
             changed(state);
             state
                 .notice

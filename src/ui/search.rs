@@ -3,6 +3,7 @@
 use super::browser;
 use super::state::{State, part};
 use super::worker::{Job, Reply};
+use crate::ui::reactive::effect;
 use crate::view::filter::Filter;
 use leptos::prelude::*;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ const TYPING_PAUSE_MS: i32 = 160;
 
 pub fn follow(state: State) {
     let query = part(state.view, |view| Filter { facets: Vec::new(), ..view.filter.clone() });
-    Effect::new(move || {
+    effect(move || {
         let filter = query.get();
         state.runs.track();
         if !matches!(filter.matcher(), Ok(Some(_))) {

@@ -2,6 +2,7 @@
 
 use super::files::Input;
 use super::preferences;
+use super::reactive::derived;
 use super::worker::{Job, Parcel, Reply, Slot};
 use crate::analysis::rules::Rules;
 use crate::analysis::{Run, Study};
@@ -70,11 +71,6 @@ pub struct State {
     pub window: Memo<Window>,
     pub selection: Memo<Option<Selection>>,
     pub clock: Memo<bool>,
-}
-
-/// A memo of something too large to compare.
-pub fn derived<T: Send + Sync + 'static>(compute: impl Fn() -> T + Send + Sync + 'static) -> Memo<Arc<T>> {
-    Memo::new_with_compare(move |_| Arc::new(compute()), |_, _| true)
 }
 
 /// One part of the view, which changes only when that part does.

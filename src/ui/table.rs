@@ -2,11 +2,13 @@
 
 use super::state::State;
 use crate::model::RecordId;
+use crate::ui::reactive::effect;
+use crate::ui::reactive::live;
 use crate::view::tables::{Action, Column, Sort, Table, Width};
 use crate::words;
+use foldhash::HashMap;
 use leptos::html::Div;
 use leptos::prelude::*;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 /// As in `style/tables.css`.
@@ -54,7 +56,7 @@ pub fn table(
             node.set_scroll_top(((index as f64 - rows / 2.0).floor() * scale.get_untracked().pixels_per_row) as i32);
         }
     };
-    Effect::new(move |_| {
+    effect(move || {
         table.track();
         cursor.set(None);
         revealed.get().map(|index| request_animation_frame(move || _ = (!cursor.is_disposed()).then(|| move_to(index))))
@@ -113,7 +115,7 @@ pub fn table(
                 {table.get_untracked().columns.iter().enumerate().map(|(index, column)| head(index, column, sort)).collect_view()}
             </div>
             <div role="rowgroup" style:height=move || format!("{}px", scale.get().height) style:padding-top=offset>
-                {move || range.get().map(|index| row(index, &table.get())).collect_view()}
+                {live(move || range.get().map(|index| row(index, &table.get())).collect_view())}
             </div>
         </div>
     }
@@ -141,12 +143,12 @@ fn record_texts(
     table: Memo<Arc<Table>>,
     range: Memo<std::ops::Range<usize>>,
 ) -> RwSignal<HashMap<(usize, RecordId), String>> {
-    let (texts, turn) = (RwSignal::new(HashMap::new()), StoredValue::new(0_u64));
-    Effect::new(move || {
+    let (texts, turn) = (RwSignal::new(HashMap::default()), StoredValue::new(0_u64));
+    effect(move || {
         state.runs.track();
         texts.update(HashMap::clear);
     });
-    Effect::new(move || {
+    effect(move || {
         let table = table.get();
         let wanted: Vec<_> = range.get().filter_map(|index| (table.row)(index).record).collect();
         turn.update_value(|turn| *turn += 1);

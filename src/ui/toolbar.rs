@@ -2,6 +2,7 @@
 
 use super::state::{State, part};
 use super::widgets::{button, glyph, icon_button, toggle};
+use crate::ui::reactive::live;
 use leptos::prelude::*;
 
 pub fn toolbar(state: State) -> AnyView {
@@ -66,9 +67,9 @@ fn filter(state: State) -> AnyView {
                 />
                 {toggle("Regex", move || filter.read().regex, move || view.update(|view| view.filter.regex = !view.filter.regex))}
             </div>
-            {chips}
-            {move || is_searching.get().then(searching)}
-            {move || problem.get().map(|problem| view! { <p class="problem" role="alert">"Not a valid pattern: " {problem}</p> })}
+            {live(chips)}
+            {live(move || is_searching.get().then(searching))}
+            {live(move || problem.get().map(|problem| view! { <p class="problem" role="alert">"Not a valid pattern: " {problem}</p> }))}
         </div>
     }
     .into_any()

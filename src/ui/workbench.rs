@@ -1,10 +1,13 @@
 //! The tabs under the charts, and the line that says what was read.
 
 use super::browser;
-use super::state::{Dialog, State, derived, part};
+use super::reactive::derived;
+use super::state::{Dialog, State, part};
 use super::table::table;
 use super::widgets::{button, checkbox, choice, toggle};
 use crate::model::NoteKind;
+use crate::ui::reactive::effect;
+use crate::ui::reactive::live;
 use crate::view::Tab;
 use crate::view::facet::Facet;
 use crate::view::tables::{self, Query};
@@ -40,10 +43,10 @@ pub fn workbench(state: State) -> AnyView {
     view! {
         <section class="card workbench" aria-label="Tables">
             <div class="tabs">
-                {tabs}
-                <span class="end">{move || button("link notes", reading(state), move || state.dialog.set(Some(Dialog::Notes)))} {rules}</span>
+                {live(tabs)}
+                <span class="end">{live(move || button("link notes", reading(state), move || state.dialog.set(Some(Dialog::Notes))))} {live(rules)}</span>
             </div>
-            {move || tab.get().map(|tab| panel(state, tab))}
+            {live(move || tab.get().map(|tab| panel(state, tab)))}
         </section>
     }
     .into_any()
@@ -79,7 +82,7 @@ fn panel(state: State, tab: Tab) -> AnyView {
     let (sort, facet, with_harmless, run) =
         (RwSignal::new(None), RwSignal::new(Facet::Resource), RwSignal::new(false), RwSignal::new(None));
     let window = RwSignal::new(state.window.get_untracked());
-    Effect::new(move || {
+    effect(move || {
         let now = state.window.get();
         leptos::task::spawn_local(async move {
             browser::pause(REST_MS).await;
@@ -92,7 +95,7 @@ fn panel(state: State, tab: Tab) -> AnyView {
         let stage = state.stage.get();
         stage.shown().filter(|run| tab != Tab::Differences || *run != stage.main).collect::<Vec<_>>()
     };
-    Effect::new(move |_| state.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
+    effect(move || state.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
     let query = derived(move || Query {
         stage: state.stage.get(),
         passing: state.passing.get(),
@@ -126,10 +129,10 @@ fn panel(state: State, tab: Tab) -> AnyView {
     view! {
         {table(state, label, content, sort, revealed)}
         <div class="foot">
-            {run_choice}
+            {live(run_choice)}
             {(tab == Tab::Breakdown).then(|| view! { <div class="group" role="group" aria-label="Break down by">{facets}</div> })}
             {(tab == Tab::Warnings).then(|| checkbox("Show harmless ones", with_harmless))}
-            <span class="muted">{move || content.get().footnote.clone()}</span>
+            <span class="muted">{live(move || content.get().footnote.clone())}</span>
         </div>
     }
     .into_any()

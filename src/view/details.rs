@@ -160,7 +160,7 @@ fn component(study: &Study, component: &Component) -> Details {
             format!("Observed for {observed}. The next install is over an hour later, so no end is inferred from it.")
         }
     };
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     let signs = || component.signs.iter().chain(&component.later_uses);
     let distinct: Vec<_> = signs().filter(|sign| seen.insert(sign.name)).collect();
     let reasons =

@@ -73,15 +73,19 @@ impl<'a> Values<'a> {
     }
 
     /// An index into `texts`.
+    #[inline(always)]
     pub fn number(&mut self, request: &Request) -> usize {
-        let slot = &mut self.by_key[self.facet.key(request)];
-        if *slot == u32::MAX {
-            let text = self.facet.value(self.log, request);
-            *slot = *self.by_text.entry(text).or_insert_with(|| {
-                self.texts.push(text);
-                self.texts.len() as u32 - 1
-            });
+        let key = self.facet.key(request);
+        if self.by_key[key] == u32::MAX {
+            self.by_key[key] = self.number_of(self.facet.value(self.log, request));
         }
-        *slot as usize
+        self.by_key[key] as usize
+    }
+
+    fn number_of(&mut self, text: &'a str) -> u32 {
+        *self.by_text.entry(text).or_insert_with(|| {
+            self.texts.push(text);
+            self.texts.len() as u32 - 1
+        })
     }
 }

@@ -4,6 +4,7 @@ use super::facet::{Facet, Values};
 use crate::analysis::rules;
 use crate::model::{Log, RecordId};
 use crate::read::{self, source::Sources};
+use crate::sorting::Sort as _;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +29,7 @@ pub enum Matcher {
 impl Matcher {
     pub fn is_match(&self, text: &str) -> bool {
         match self {
-            Matcher::Text(finder) => finder.find(text.to_lowercase().as_bytes()).is_some(),
+            Matcher::Text(finder) => finder.find(text.to_ascii_lowercase().as_bytes()).is_some(),
             Matcher::Pattern(pattern) => pattern.is_match(text),
         }
     }
@@ -36,7 +37,7 @@ impl Matcher {
     /// Reads every record of the run again. `progress` gets the share that is done.
     pub fn search(&self, log: &Log, sources: &dyn Sources, progress: &mut dyn FnMut(f64)) -> std::io::Result<Matches> {
         let mut records = log.order.clone();
-        records.sort_unstable();
+        records.sort_nearly_sorted(|item| *item);
         let mut matches = vec![0; log.records.len()];
         let mut done = 0;
         read::source::visit_records(log, sources, &records, &mut |id, bytes| {
@@ -60,7 +61,7 @@ impl Filter {
         Ok(match self.text.trim() {
             "" => None,
             text if self.regex => Some(Matcher::Pattern(rules::pattern(text, true)?)),
-            text => Some(Matcher::Text(Box::new(memchr::memmem::Finder::new(&text.to_lowercase()).into_owned()))),
+            text => Some(Matcher::Text(Box::new(memchr::memmem::Finder::new(&text.to_ascii_lowercase()).into_owned()))),
         })
     }
 

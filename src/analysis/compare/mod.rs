@@ -10,8 +10,9 @@ pub use ledger::{Entry, EntryKind};
 
 use super::Study;
 use super::findings::Finding;
+use crate::sorting::Sort as _;
 use crate::time::Span;
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::sync::Arc;
 
 /// A difference is a change only if it is at least this long, and this share of the baseline's figure.
@@ -118,7 +119,7 @@ impl Comparison {
     pub fn differences(&self, run: usize) -> Vec<Difference<'_>> {
         let mut differences: Vec<Difference> =
             self.lines.iter().filter_map(|line| self.difference(line, run)).collect();
-        differences.sort_by_key(|difference| std::cmp::Reverse(difference.delta.abs()));
+        differences.sort_on(|difference| std::cmp::Reverse(difference.delta.abs()));
         differences
     }
 
@@ -150,14 +151,14 @@ fn lines(studies: &[Arc<Study>], baseline: usize) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     // Where each line goes: after which line of the baseline, and then by time.
     let mut places: Vec<(EntryKind, usize, Span)> = Vec::new();
-    let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut by_key: HashMap<String, Vec<usize>> = HashMap::default();
     for run in std::iter::once(baseline).chain((0..runs).filter(|run| *run != baseline)) {
         let entries = ledger::of(&studies[run]);
         let mut paired: Vec<Option<usize>> = vec![None; entries.len()];
         let mut taken = vec![false; lines.len()];
         // All strong keys are tried before any weak one.
         for strength in 0..ledger::KEY_STRENGTHS {
-            let mut cursors: HashMap<&str, usize> = HashMap::new();
+            let mut cursors: HashMap<&str, usize> = HashMap::default();
             for (entry, pair) in entries.iter().zip(&mut paired).filter(|(_, pair)| pair.is_none()) {
                 *pair = entry.keys[strength].iter().find_map(|key| {
                     let (candidates, cursor) = (by_key.get(key)?, cursors.entry(key).or_default());
@@ -203,7 +204,7 @@ fn lines(studies: &[Arc<Study>], baseline: usize) -> Vec<Line> {
 
 fn sorted(lines: Vec<Line>, places: &[(EntryKind, usize, Span)]) -> Vec<Line> {
     let mut lines: Vec<(usize, Line)> = lines.into_iter().enumerate().collect();
-    lines.sort_by_key(|(index, _)| places[*index]);
+    lines.sort_on(|(index, _)| places[*index]);
     let mut moved_to = vec![0; lines.len()];
     lines.iter().enumerate().for_each(|(new, (old, _))| moved_to[*old] = new);
     let renumber = |(_, mut line): (usize, Line)| {

@@ -5,9 +5,10 @@ use crate::analysis::Study;
 use crate::analysis::findings::{self, Finding, Tone};
 use crate::analysis::stalls::Stall;
 use crate::model::Policy;
+use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::words::{self, count};
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 pub fn of(comparison: &Comparison) -> Vec<Finding> {
     let of_run = |run| {
@@ -87,7 +88,7 @@ impl Pair<'_> {
             false if delta == Span::ZERO => format!("{this} spans {}, the same as {base}", spans[0]),
             false => format!("{this} spans {}, about the same as {base} ({})", spans[0], delta.signed()),
         };
-        parts.sort_by_key(|(delta, _)| std::cmp::Reverse(delta.abs()));
+        parts.sort_on(|(delta, _)| std::cmp::Reverse(delta.abs()));
         let named: Vec<String> =
             parts.iter().take(3).map(|(delta, what)| format!("{what} ({})", delta.signed())).collect();
         let is_identical = self

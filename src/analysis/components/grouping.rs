@@ -4,7 +4,7 @@ use super::vocabulary::{self, group_words, is_generic, owner, root, stem, words}
 use super::{Sign, SignKind};
 use crate::model::Log;
 use crate::time::{Span, Time};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 pub const BURST: Span = Span::secs(1);
 const RECENT: Span = Span::secs(60);

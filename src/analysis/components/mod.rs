@@ -14,8 +14,10 @@ pub use signs::{Sign, SignKind};
 use super::rules::Rules;
 use super::{Kind, Run, Target};
 use crate::model::Log;
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
-use std::collections::{BTreeSet, HashMap};
+use foldhash::HashMap;
+use std::collections::BTreeSet;
 
 /// After a longer silence, the next install says nothing about when this one ended.
 const LONGEST_TAIL: Span = Span::secs(3600);
@@ -87,8 +89,10 @@ impl Component {
 
     /// The API groups and Services that rules match it by.
     pub fn subjects(&self, log: &Log) -> Vec<String> {
-        let subjects: BTreeSet<&str> = self.signs.iter().map(|sign| sign.subject(log)).collect();
-        subjects.into_iter().map(str::to_owned).collect()
+        let mut subjects: Vec<String> = self.signs.iter().map(|sign| sign.subject(log).into()).collect();
+        subjects.sort_with(Ord::cmp);
+        subjects.dedup();
+        subjects
     }
 }
 
@@ -105,13 +109,13 @@ pub fn find(run: &Run, rules: &Rules) -> Vec<Component> {
 
 /// Makes a component of each cluster, except that signs which a rule matches go where it says.
 fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> Vec<Component> {
-    let mut cluster_by_label = HashMap::new();
+    let mut cluster_by_label = HashMap::default();
     for (cluster, label) in labels.iter().enumerate() {
         cluster_by_label.entry(label.as_str()).or_insert(cluster);
     }
     let mut components: Vec<Component> = Vec::new();
-    let mut index_of: HashMap<Result<usize, &str>, usize> = HashMap::new();
-    let mut rule_of = HashMap::new();
+    let mut index_of: HashMap<Result<usize, &str>, usize> = HashMap::default();
+    let mut rule_of = HashMap::default();
     for sign in signs {
         let Some(cluster) = sign.cluster else { continue };
         let rule = *rule_of.entry(sign.subject(log)).or_insert_with(|| rules.matching(sign.subject(log)));
@@ -153,7 +157,7 @@ fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)]) {
         .enumerate()
         .flat_map(|(index, component)| component.signs.iter().map(move |sign| (sign.time, index)))
         .collect();
-    spoken.sort_unstable();
+    spoken.sort_on(|item| *item);
     let is_parallel = parallel::overlapping(components, crowded);
     for pair in spoken.windows(2) {
         let [(time, speaker), (end, next)] = *pair else { continue };

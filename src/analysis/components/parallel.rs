@@ -4,8 +4,9 @@ use super::grouping::BURST;
 use super::vocabulary::{self, owner, root, words};
 use super::{Component, Sign, SignKind};
 use crate::model::Log;
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 /// One chart can bring the CRDs of up to three root domains.
 const ROOTS_OF_ONE_CHART: usize = 3;
@@ -17,7 +18,7 @@ const STARTED_TOGETHER: Span = Span::secs(3);
 /// Times at which the groups of unrelated projects arrive in one burst: there are too many, or several have a Service
 /// in their own name. Sorted, and without overlap.
 pub fn crowded_times(log: &Log, signs: &[Sign]) -> Vec<(Time, Time)> {
-    let mut service_times: HashMap<&str, Vec<Time>> = HashMap::new();
+    let mut service_times: HashMap<&str, Vec<Time>> = HashMap::default();
     for sign in signs.iter().filter(|sign| sign.kind == SignKind::Service) {
         let (namespace, name) = vocabulary::split(sign.subject(log));
         words(name).chain(words(namespace)).for_each(|word| service_times.entry(word).or_default().push(sign.time));
@@ -50,9 +51,9 @@ pub fn overlapping(components: &[Component], crowded: &[(Time, Time)]) -> Vec<bo
         let end = component.last_sign().max(component.start() + STARTED_TOGETHER);
         edges.extend([(component.start(), true, index), (end, false, index)]);
     }
-    edges.sort_unstable();
+    edges.sort_on(|item| *item);
     let mut parallel: Vec<bool> = components.iter().map(|component| covers(crowded, component.start())).collect();
-    let (mut active, mut unmarked) = (0, HashSet::new());
+    let (mut active, mut unmarked) = (0, HashSet::default());
     for (_, starts, index) in edges {
         if starts {
             active += 1;

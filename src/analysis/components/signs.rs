@@ -6,7 +6,7 @@ use crate::analysis::boots::Boot;
 use crate::analysis::phases::{self, Stage};
 use crate::model::{Fact, Log, Name, RecordId};
 use crate::time::{Span, Time};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 /// A group's entry is set again for each of its CRDs. Later repeats are refreshes.
 const GROUP_REPEATS: Span = Span::secs(60);
@@ -67,8 +67,8 @@ pub fn of(run: &Run) -> Vec<Sign> {
     // For each server: its current life, and until when it lists existing groups.
     let mut current: Vec<Option<(&Boot, Time)>> = vec![None; log.servers.len()];
     // When each group was first seen; `None` for one that was there before the log began.
-    let mut groups: HashMap<&str, Option<Time>> = HashMap::new();
-    let mut seen = HashSet::new();
+    let mut groups: HashMap<&str, Option<Time>> = HashMap::default();
+    let mut seen = HashSet::default();
     let mut signs = Vec::new();
     for event in &log.events {
         while let Some(boot) = boots.next_if(|boot| boot.start <= event.time) {

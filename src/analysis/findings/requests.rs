@@ -8,8 +8,10 @@ use crate::time::Span;
 use crate::words::{self, count};
 
 /// Default renew deadlines by how a lease's name starts. The configured ones are not in the log.
-const RENEW_DEADLINES: [(&str, Span, &str); 2] =
-    [("plndr-", Span::secs(3), "the default of kube-vip before 1.1"), ("", Span::secs(10), "the usual default")];
+const RENEW_DEADLINES: [(&str, Span, &str); 2] = [
+    ("plndr-", Span::secs(3), "the renew deadline of kube-vip before 1.1"),
+    ("", Span::secs(10), "the usual renew deadline"),
+];
 
 pub fn stalls(run: &Run) -> Vec<Finding> {
     let log = &run.log;
@@ -60,13 +62,7 @@ pub fn failed_writes(run: &Run) -> Vec<Finding> {
             ),
         };
         let cost = failed.iter().map(|request| request.duration).max().unwrap_or_default();
-        Finding::new(
-            Tone::Delay,
-            cost,
-            Target::request(log, first),
-            text,
-            "Clients usually retry. Check that the object exists now.",
-        )
+        Finding::new(Tone::Delay, cost, Target::request(log, first), text, "Check that the client retried.")
     };
     failed.first().map(finding).into_iter().collect()
 }
@@ -84,12 +80,12 @@ pub fn leases(run: &Run) -> Vec<Finding> {
     let finding = |worst: &&Request| {
         let (_, limit, source) = deadline(worst);
         let others = if near.len() > 1 {
-            format!(", and {} more came close", words::number(near.len() - 1))
+            format!(" ({} more were close)", words::number(near.len() - 1))
         } else {
             String::new()
         };
         let text = format!(
-            "A leader-election lease call by {} took {} at {}, against a renew deadline of {limit} ({source}){others}: a risk of lost leadership, not proof.",
+            "A lease call by {} took {} at {}{others}; {source} is {limit}. That risks its leadership, but proves no loss.",
             log.client(worst),
             worst.duration,
             log.moment(worst.start),
@@ -99,7 +95,7 @@ pub fn leases(run: &Run) -> Vec<Finding> {
             worst.duration,
             Target::request(log, worst),
             text,
-            "Look for “leaderelection lost” in that client's log.",
+            "Look for “leaderelection lost” in its log.",
         )
     };
     near.iter()

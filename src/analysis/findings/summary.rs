@@ -4,6 +4,7 @@ use super::{Finding, Tone};
 use crate::analysis::Run;
 use crate::analysis::boots::Ending;
 use crate::analysis::components::{Component, Tail};
+use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::words::{self, count};
 use std::cmp::Reverse;
@@ -12,7 +13,7 @@ pub fn sentence(run: &Run, components: &[Component]) -> Finding {
     let log = &run.log;
     let mut longest: Vec<&Component> =
         components.iter().filter(|component| matches!(component.tail, Tail::Until { .. })).collect();
-    longest.sort_by_key(|component| Reverse(component.charged));
+    longest.sort_on(|component| Reverse(component.charged));
     longest.truncate(3);
     let named: Vec<String> =
         longest.iter().map(|component| format!("{} ({})", component.label, component.figure())).collect();
@@ -59,7 +60,7 @@ pub fn sentence(run: &Run, components: &[Component]) -> Finding {
         }
         (true, _) => "Nothing in the log stands out: it shows no restart, stall, webhook failure or storage error.",
         _ if named.is_empty() => "Click a bar or a dot for its figures and log lines.",
-        _ => "A ~ marks an inferred figure: an install is taken to last until the next one begins.",
+        _ => "~ is inferred: until the next install begins.",
     };
     let evidence = longest.first().map(|top| top.target(log)).or(boot.map(|boot| boot.target(log)));
     Finding::new(

@@ -7,6 +7,7 @@ use super::Ink;
 use crate::analysis::components::{Component, Tail};
 use crate::analysis::phases::Phase;
 use crate::analysis::{Study, Target};
+use crate::sorting::Sort as _;
 use crate::time::Time;
 use crate::view::filter::Passing;
 use crate::view::{Selection, Stage, Window};
@@ -60,6 +61,8 @@ pub enum Style {
     /// A process that is up but not serving.
     Pale,
     Inferred,
+    /// A whole component in the lane that sums them up, with its name inside.
+    Named,
     OpenEnded,
     /// One log line inside a bar.
     Sign,
@@ -85,20 +88,20 @@ impl Rows {
             .shown()
             .flat_map(|run| stage.studies[run].run.stalls.iter().map(move |stall| band(run, stall)))
             .collect();
-        stalls.sort_by(|a, b| a.start.total_cmp(&b.start));
+        stalls.sort_on(|item| item.start);
         match &stage.comparison {
             Some(comparison) => {
                 let placers: Vec<Placer> = stage.shown().map(place).collect();
                 Rows {
                     rows: compared::rows(comparison, &placers),
-                    row_height: 17.0,
+                    row_height: 16.0,
                     headings: ["duration", "change"],
                     stalls,
                 }
             }
             None => Rows {
                 rows: single::rows(&place(stage.main)),
-                row_height: 20.0,
+                row_height: 18.0,
                 headings: ["duration", "share"],
                 stalls,
             },

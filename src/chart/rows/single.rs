@@ -3,9 +3,11 @@
 use super::{Mark, Placer, Row, Style};
 use crate::analysis::Target;
 use crate::analysis::boots::{Boot, Ending};
+use crate::analysis::components::Component;
 use crate::analysis::outages::Outage;
 use crate::chart::Ink;
 use crate::model::{EtcdEvent, Fact, Policy};
+use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::view::Window;
 use crate::words::{self, count};
@@ -142,18 +144,19 @@ fn components(placer: &Placer, rows: &mut Vec<Row>) {
         heading.figures = [format!("~{total}"), words::percent(total.share_of(log.span()))];
     }
     let mut charges: Vec<Span> = components.iter().map(|component| component.charged).collect();
-    charges.sort_unstable();
+    charges.sort_on(|item| *item);
     let third_longest = charges.iter().rev().nth(2).filter(|_| components.len() > 5);
     let listed = components.iter().map(|component| Row {
         stands_out: third_longest.is_some_and(|least| component.charged >= *least && component.charged > Span::ZERO),
         ..placer.component(component, Ink::Component)
     });
-    if is_open {
-        rows.push(heading);
-        rows.extend(listed);
-    } else {
-        rows.push(Row { marks: listed.flat_map(|row| row.marks).collect(), ..heading });
-    }
+    // The rows scroll, so their heading shows them all at a glance.
+    let summary = |component: &Component| Mark {
+        own: Some((placer.select(component.target(log)), format!("{} {}", component.label, component.figure()))),
+        ..placer.mark(component.start(), component.end().unwrap_or(component.last_sign()), Style::Named, Ink::Component)
+    };
+    rows.push(Row { marks: components.iter().map(summary).collect(), tip: vec!["Components".into()], ..heading });
+    rows.extend(listed.take(if is_open { usize::MAX } else { 0 }));
 }
 
 fn outage_marks(placer: &Placer, outage: &Outage) -> Vec<Mark> {

@@ -11,6 +11,7 @@ use crate::model::{Fact, Log, Summary};
 use crate::parse::audit::AuditEvent;
 use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
+use crate::sorting::Sort as _;
 use foldhash::{HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +54,7 @@ impl Masker {
                 masker.stand_in(Secret::Node, node);
             }
             let mut records = log.order.clone();
-            records.sort_unstable();
+            records.sort_nearly_sorted(|item| *item);
             read::source::visit_records(log, *sources, &records, &mut |_, bytes| {
                 _ = masker.record(&read::reread(bytes))
             })
@@ -141,7 +142,7 @@ impl Masker {
         let most = |secret| if secret == Secret::Id { 3 } else { 100 };
         let mut pairs: Vec<_> =
             self.stand_ins.iter().filter(|(_, (secret, number))| *number <= most(*secret)).collect();
-        pairs.sort_by_key(|(_, stand_in)| **stand_in);
+        pairs.sort_on(|(_, stand_in)| **stand_in);
         pairs.into_iter().map(|(value, (secret, number))| (value.clone(), label(*secret, *number))).collect()
     }
 }

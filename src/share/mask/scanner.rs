@@ -42,7 +42,10 @@ impl Masker {
         let whole = &rest[..rest.find(|char| !is_token_char(char)).unwrap_or(rest.len())];
         let token = Some(whole.trim_end_matches('.')).filter(|token| !token.is_empty()).unwrap_or(whole);
         let after = &rest[token.len()..];
-        let context = shapes::context(before);
+        let follows_credentials = before.ends_with('@')
+            && before.rsplit('/').next().and_then(credentials).is_some()
+            && before.trim_end_matches(|char| char != '/').ends_with("://");
+        let context = if follows_credentials { Some((Secret::Host, false)) } else { shapes::context(before) };
         let until = |is_end: fn(char) -> bool| &rest[..rest.find(is_end).unwrap_or(rest.len())];
         let unquoted = || until(|char| char.is_whitespace() || "\"'\\,&)".contains(char));
         let (secret, value) = match context {
@@ -114,7 +117,9 @@ fn credentials(rest: &str) -> Option<usize> {
 fn email<'a>(rest: &'a str, local: &str) -> Option<&'a str> {
     let after = rest[local.len()..].strip_prefix('@')?;
     let domain = after[..after.find(|char| !is_token_char(char)).unwrap_or(after.len())].trim_end_matches('.');
-    let is_domain =
-        domain.rsplit('.').next().is_some_and(|last| last.len() > 1 && last.chars().all(char::is_alphabetic));
+    let is_domain = domain
+        .rsplit('.')
+        .next()
+        .is_some_and(|last| last.len() > 1 && last.bytes().all(|byte| byte.is_ascii_alphabetic()));
     is_domain.then(|| &rest[..local.len() + 1 + domain.len()])
 }

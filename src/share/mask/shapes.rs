@@ -55,7 +55,7 @@ const COMMON_WORDS: &str = "api apiserver cache cluster control controller defau
     node server service status storage system version webhook";
 
 pub fn is_token_char(char: char) -> bool {
-    char.is_alphanumeric() || matches!(char, '.' | '-' | '_')
+    char.is_ascii_alphanumeric() || matches!(char, '.' | '-' | '_')
 }
 
 pub fn is_common_word(word: &str) -> bool {
@@ -146,5 +146,5 @@ pub fn ipv6(text: &str) -> Option<usize> {
     let candidate = text[..run].trim_end_matches('.');
     let is_address = |text: &&str| text.parse::<Ipv6Addr>().is_ok_and(|ip| !ip.is_unspecified());
     let address = [candidate, candidate.strip_suffix(':').unwrap_or("")].into_iter().find(is_address)?;
-    (!text[address.len()..].starts_with(|c: char| c.is_alphanumeric())).then_some(address.len())
+    (!text[address.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(address.len())
 }

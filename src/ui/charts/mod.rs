@@ -9,6 +9,8 @@ use crate::chart::dots::Series;
 use crate::chart::gantt::{self, Gantt};
 use crate::chart::scatter::Scatter;
 use crate::chart::{Frame, Hit, overview};
+use crate::ui::reactive::effect;
+use crate::ui::reactive::live;
 use crate::view::facet::Facet;
 use crate::words::{self, count};
 use canvas::Canvas;
@@ -87,7 +89,7 @@ pub fn charts(state: State) -> AnyView {
 
 /// Sets the `charts-drawn` mark for each new set of runs, after the frame that shows them.
 fn mark_when_drawn(state: State) {
-    Effect::new(move || {
+    effect(move || {
         state.runs.track();
         request_animation_frame(|| {
             set_timeout(
@@ -100,11 +102,11 @@ fn mark_when_drawn(state: State) {
 
 fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) {
     let has_size = Memo::new(move |_| canvas.size.get().1 > 0.0);
-    Effect::new(move || {
+    effect(move || {
         state.runs.track();
         scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
     });
-    Effect::new(move |_| {
+    effect(move || {
         let (rows, selection) = (state.rows.get_untracked(), state.selection.get().filter(|_| has_size.get())?);
         let (top, height, scroller) =
             (rows.position(selection)? as f64 * rows.row_height, canvas.size.get_untracked().1, scroller.get()?);
@@ -144,9 +146,9 @@ fn legend(state: State) -> AnyView {
     };
     view! {
         <div class="legend">
-            <h2>{total}</h2>
-            <div class="entries">{move || state.dots.get().series.iter().map(entry).collect_view()}</div>
-            {colour_by}
+            <h2>{live(total)}</h2>
+            <div class="entries">{live(move || state.dots.get().series.iter().map(entry).collect_view())}</div>
+            {live(colour_by)}
         </div>
     }
     .into_any()

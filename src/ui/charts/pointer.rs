@@ -3,6 +3,8 @@
 use super::canvas::Canvas;
 use crate::chart::{Frame, Hit};
 use crate::time::Span;
+use crate::ui::reactive::effect;
+use crate::ui::reactive::live;
 use crate::ui::state::State;
 use crate::view::Window;
 use leptos::ev;
@@ -73,7 +75,7 @@ impl Drag {
 impl Pointer {
     pub fn new(state: State, frame: Memo<Frame>) -> Pointer {
         let pointer = Pointer { state, frame, drag: RwSignal::new(None), tip: RwSignal::new(None) };
-        Effect::new(move || {
+        effect(move || {
             frame.track();
             pointer.tip.set(None);
         });
@@ -225,6 +227,6 @@ impl Pointer {
                 </div>
             })
         };
-        view! { {range} {tip} }.into_any()
+        view! { {live(range)} {live(tip)} }.into_any()
     }
 }

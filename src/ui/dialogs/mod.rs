@@ -100,7 +100,10 @@ fn kinship(state: State, title: &str) -> AnyView {
 
 /// A file name made of a run's title.
 fn file_name(title: &str, suffix: &str) -> String {
-    let stem =
-        title.split(".log").next().unwrap_or(title).replace(|char: char| !char.is_alphanumeric() && char != '.', "-");
+    let stem = title
+        .split(".log")
+        .next()
+        .unwrap_or(title)
+        .replace(|char: char| char.is_ascii() && !char.is_ascii_alphanumeric() && char != '.', "-");
     format!("{}{suffix}", crate::words::cut(stem.trim_matches(['-', '.']), 80))
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::rules::{Rule, Rules};
 use crate::ui::corrections::set_rules;
+use crate::ui::reactive::live;
 use crate::ui::state::State;
 use crate::ui::widgets::{button, glyph, icon_button};
 use crate::ui::{browser, header};
@@ -61,8 +62,8 @@ pub fn rules(state: State) -> AnyView {
             "A rule sends every API group and Service (as " <code>"namespace/name"</code> ") that its regular expression matches to the bar of that name. "
             "The first match counts, so a narrow rule above a wide one splits a bar."
         </p>
-        <ol class="rules">{move || (0..length.get()).map(row).collect_view()}</ol>
-        {move || problem.get().map(|problem| view! { <p class="problem" role="alert">{problem} " The rules in force are unchanged."</p> })}
+        <ol class="rules">{live(move || (0..length.get()).map(row).collect_view())}</ol>
+        {live(move || problem.get().map(|problem| view! { <p class="problem" role="alert">{problem} " The rules in force are unchanged."</p> }))}
         <div class="actions">
             {button("primary", "Add a rule", move || draft.update(|rules| rules.push(Rule::default())))}
             {button("", "Save to a file", save)}

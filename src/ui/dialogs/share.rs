@@ -3,6 +3,8 @@
 use super::file_name;
 use crate::share::link::{self, Shared};
 use crate::ui::browser;
+use crate::ui::reactive::effect;
+use crate::ui::reactive::live;
 use crate::ui::state::State;
 use crate::ui::widgets::{button, checkbox, copy_button, definitions, paragraph};
 use crate::ui::worker::{Job, Reply, Slot};
@@ -16,7 +18,7 @@ const CUTS: [(usize, &str); 3] =
 pub fn share(state: State) -> AnyView {
     let (mask, slot) = (RwSignal::new(true), Slot::new());
     let made = RwSignal::new(None::<Result<Shared, String>>);
-    Effect::new(move || {
+    effect(move || {
         let job = Job::Share { setting: state.setting_json(), mask: mask.get() };
         made.set(None);
         leptos::task::spawn_local(async move {
@@ -51,7 +53,7 @@ pub fn share(state: State) -> AnyView {
         {checkbox("Mask addresses, names and tokens", mask)}
         <input readonly aria-label="Link" prop:value=move || address.get().unwrap_or_default() on:focus=select_all />
         <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", save)}</div>
-        {outcome}
+        {live(outcome)}
         {hosted(state)}
     }
     .into_any()

@@ -11,6 +11,7 @@ use super::filter::{self, Passing};
 use super::{Selection, Stage, Tab, Window};
 use crate::analysis::Target;
 use crate::model::{Level, RecordId};
+use crate::sorting::Sort as _;
 use std::sync::Arc;
 
 pub struct Table {
@@ -121,7 +122,7 @@ fn number(number: usize) -> Cell {
 
 fn built(columns: &'static [Column], mut rows: Vec<(Vec<Cell>, Row)>, sort: Option<Sort>, footnote: String) -> Table {
     if let Some(Sort { column, descending }) = sort.filter(|sort| sort.column < columns.len()) {
-        rows.sort_by(|(a, _), (b, _)| {
+        rows.sort_with(|(a, _), (b, _)| {
             let order = (a[column].1, &a[column].0).cmp(&(b[column].1, &b[column].0));
             if descending { order.reverse() } else { order }
         });

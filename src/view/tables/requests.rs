@@ -3,6 +3,7 @@
 use super::{Action, Column, Query, Row, Table, Width, built, number, span, text};
 use crate::analysis::Target;
 use crate::model::{Level, Request};
+use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::view::facet::{Facet, Values};
 use crate::view::{Selection, moment};
@@ -34,7 +35,7 @@ pub fn list(query: &Query) -> Table {
                 let mut values = Values::new(Facet::ALL[column - 2], stage.log(run));
                 let numbers: Vec<usize> = requests().map(|request| values.number(request)).collect();
                 let mut sorted = values.texts.clone();
-                sorted.sort_unstable();
+                sorted.sort_on(|item| *item);
                 let ranks: Vec<usize> =
                     values.texts.iter().map(|text| sorted.partition_point(|other| other < text)).collect();
                 numbers.into_iter().map(|number| ranks[number] as i64).collect()
@@ -89,7 +90,7 @@ pub fn breakdown(query: &Query) -> Table {
         durations[value].push(request.duration);
     }
     let mut groups: Vec<(&str, Vec<Span>)> = values.texts.into_iter().zip(durations).collect();
-    groups.sort_by_key(|(_, durations)| std::cmp::Reverse(durations.len()));
+    groups.sort_on(|(_, durations)| std::cmp::Reverse(durations.len()));
     let row = |(value, mut durations): (&str, Vec<Span>)| {
         let longest = durations.iter().copied().max().unwrap_or_default();
         let cells = vec![text(value), number(durations.len()), span(median(&mut durations)), span(longest)];

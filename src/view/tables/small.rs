@@ -5,6 +5,7 @@ use crate::analysis::boots::Ending;
 use crate::analysis::compare::{Entry, letter};
 use crate::analysis::{Target, warnings};
 use crate::model::{Level, Policy};
+use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 use crate::view::filter::is_match;
 use crate::view::{Selection, moment};
@@ -100,7 +101,7 @@ pub fn phases(query: &Query) -> Table {
             passes(&mut stall.members(log).map(|request| request.record)),
         );
     }
-    rows.sort_by_key(|(cells, _)| cells[2].1);
+    rows.sort_on(|(cells, _)| cells[2].1);
     built(COLUMNS, rows, query.sort, "A ~ marks an inferred figure, and ≥ one that is only what was observed.".into())
 }
 
@@ -117,9 +118,9 @@ pub fn warnings(query: &Query) -> Table {
     let (mut groups, _) =
         warnings::survey(log, |id| (from..=to).contains(&log.record(id).time) && is_match(matches, id));
     let reason = |group: &warnings::Group| log.messages[group.message].harmless.as_ref();
-    groups.sort_by_key(|group| (reason(group).is_some(), std::cmp::Reverse((group.level, group.count))));
+    groups.sort_on(|group| (reason(group).is_some(), std::cmp::Reverse((group.level, group.count))));
     let harmless: usize = groups.iter().filter(|group| reason(group).is_some()).map(|group| group.count).sum();
-    let whole: std::collections::HashMap<usize, Target> =
+    let whole: foldhash::HashMap<usize, Target> =
         run.warnings.iter().map(|group| (group.message, group.target(log))).collect();
     let row = |group: &warnings::Group| {
         let wording = words::one_line(&log.names[log.messages[group.message].text]);

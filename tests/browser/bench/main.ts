@@ -1,0 +1,93 @@
+// Measures what docs/performance.md reports. An argument limits it to the logs whose names contain that.
+
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "@playwright/test";
+import { chromiumOptions, hostPage, root } from "../server.ts";
+import * as logs from "./logs.ts";
+import { frameTimes, type Load, load, longestTask, openPage, readOnly } from "./page.ts";
+
+const ROUNDS = 3;
+const PLANS: Record<string, logs.Plan> = {
+  "traces-100.log": { shape: logs.traces, megabytes: 100 },
+  "traces-256.log": { shape: logs.traces, megabytes: 256 },
+  "traces-1000.log": { shape: logs.traces, megabytes: 1000 },
+  "cri-256.log": { shape: logs.cri, megabytes: 256 },
+  "traces-256.log.gz": { shape: logs.traces, megabytes: 256 },
+  "verbose-256.log": { shape: logs.verbose, megabytes: 256 },
+  "services-10000.log": { shape: logs.services, records: 10_000 },
+  "restarts-5000.log": { shape: logs.restarts, records: 5000 },
+  "agents-100000.log": { shape: logs.agents, records: 100_000 },
+  "flattened-200.log": { shape: logs.traces, megabytes: 200, lineBreak: " " },
+  "one-line-200.log": { shape: logs.spaces, megabytes: 200, lineBreak: "x" },
+  "thousandfold.log.gz": { shape: logs.spaces, megabytes: 2000 },
+};
+
+const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+async function repeat<T>(measure: () => T | Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  while (results.length < ROUNDS) results.push(await measure());
+  return results;
+}
+
+function commandSeconds(program: string, ...parameters: string[]): number {
+  // lnav keeps state in the home folder.
+  const [home, start] = [mkdtempSync(join(tmpdir(), "bench-")), performance.now()];
+  spawnSync(program, parameters, { stdio: "ignore", env: { ...process.env, HOME: home } });
+  const seconds = (performance.now() - start) / 1e3;
+  rmSync(home, { recursive: true });
+  return seconds;
+}
+
+const folder = join(root, "target", "bench");
+mkdirSync(folder, { recursive: true });
+const [host, browser] = await Promise.all([hostPage(), chromium.launch(chromiumOptions)]);
+const wanted = (name: string): boolean => name.includes(process.argv[2] ?? "");
+console.log(`Chromium ${browser.version()}, ${cpus().length} × ${cpus()[0]?.model}; medians of ${ROUNDS}\n`);
+
+async function freshLoad(path: string): Promise<Load> {
+  const page = await openPage(browser, host.url);
+  return load(browser, page, path).finally(() => page.close());
+}
+
+console.log("| Log | MB | Result | Page, s | Only reading, s | Command, s | lnav, s | wasm, MB | Process, MB | Longest task, ms |");
+console.log(`|${" --- |".repeat(10)}`);
+for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name))) {
+  const path = await logs.generate(join(folder, name), plan);
+  const loads = await repeat(() => freshLoad(path));
+  const isOrdinary = /^(traces|cri|verbose)/.test(name);
+  const seconds = [
+    loads.map((load) => load.seconds),
+    await repeat(() => readOnly(browser, host.url, path)),
+    await repeat(() => commandSeconds(join(root, "target/release/kube-bringup"), "report", path)),
+    isOrdinary ? await repeat(() => commandSeconds("lnav", "-n", "-c", ";select count(*) from all_logs", path)) : [],
+  ].map((times) => (times.length ? median(times).toFixed(2) : ""));
+  const others = (["wasmMegabytes", "processMegabytes", "longestTaskMs"] as const).map((key) => median(loads.map((load) => load[key])).toFixed(0));
+  console.log(`| ${[name, (statSync(path).size / 1e6).toFixed(0), loads[0]?.requests, ...seconds, ...others].join(" | ")} |`);
+}
+
+if (wanted("interaction")) {
+  const sample = await repeat(() => freshLoad(join(root, "tests/fixtures/samples/openstack-full.log")));
+  console.log(`\nA sample, to charts: ${(median(sample.map((load) => load.seconds)) * 1e3).toFixed(0)} ms`);
+  const page = await openPage(browser, host.url);
+  const { requests } = await load(browser, page, await logs.generate(join(folder, "traces-256.log"), { shape: logs.traces, megabytes: 256 }));
+  const frames = await frameTimes(page);
+  console.log(`Frames with ${requests}: median ${frames[120]?.toFixed(1)} ms, 95th percentile ${frames[228]?.toFixed(1)} ms`);
+  console.log(`Longest task of a facet filter: ${await longestTask(page, () => page.locator("button.entry").first().click())} ms`);
+  const start = performance.now();
+  const searchTask = await longestTask(page, async () => {
+    await page.getByRole("searchbox").fill("team-7/");
+    await page.getByLabel("Searching").waitFor({ state: "detached" });
+  });
+  console.log(`Text search: ${((performance.now() - start - 500) / 1e3).toFixed(1)} s, longest task ${searchTask} ms`);
+  const again = await openPage(browser, host.url);
+  const path = await logs.generate(join(folder, "traces-100.log"), { shape: logs.traces, megabytes: 100 });
+  const sizes: string[] = [];
+  while (sizes.length < 20) sizes.push((await load(browser, again, path)).wasmMegabytes.toFixed(0));
+  console.log(`wasm MB over twenty loads of 100 MB: ${sizes.join(" ")}`);
+}
+await browser.close();
+host.close();

@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import { expect } from "@playwright/test";
+import { App, command, fixture, sample, test } from "./app.ts";
+
+const [A, B] = [sample("openstack-keystone-a"), sample("openstack-full")];
+
+test("another run is compared, and the comparison travels in a link", async ({ app, page, browser }) => {
+  await app.open(A);
+  await app.drawn(() => app.drop(B));
+  await app.expectPainted();
+  expect(await app.report()).toEqual(JSON.parse(command("compare", "--format", "json", A, B)));
+  await page.getByLabel("Baseline").selectOption("B");
+  await page.getByLabel("Align at").selectOption("keystone");
+  await app.button("Differences").click();
+  await expect(page.getByRole("row", { name: /^glance/ })).toContainText("missing");
+
+  const colleague = new App(await browser.newPage());
+  await colleague.page.goto(await app.copyLink());
+  await expect(colleague.page.getByRole("row", { name: /^glance/ })).toContainText("missing");
+  expect(await colleague.view()).toEqual(await app.view());
+  await colleague.page.close();
+  await app.button("Remove run B").click();
+  await expect(app.count).toHaveText("15 requests");
+});
+
+test("where times do not settle it, the page asks", async ({ app, page }) => {
+  await app.open(A);
+  await app.drop(A);
+  await app.drawn(() => app.button("Compare as another run").click());
+  await expect(page.getByText("no difference in any phase")).toBeVisible();
+});
+
+test("corrections apply at once, are remembered, and survive bad input", async ({ app, page, address }) => {
+  await app.open(A);
+  await app.button(/longest installs/).click();
+  await expect(app.details).toContainText("an earlier operator made this Service for it");
+  await page.getByLabel("Name of the bar").fill("identity");
+  await app.button("Rename").click();
+  await expect(page.getByText("installs were identity")).toBeVisible();
+
+  await page.goto(`${address}index.html`);
+  await app.open(B);
+  await app.button("Rules (1)").click();
+  const saved = await app.downloaded(() => app.button("Save to a file").click());
+  expect(JSON.parse(saved).rules[0].name).toBe("identity");
+  await page.getByLabel("Pattern of rule 1").fill("key(stone");
+  await expect(app.alert).toContainText("from character 4");
+  await page.locator("#browse-rules").setInputFiles({ name: "r.json", mimeType: "", buffer: Buffer.from("{\n oops") });
+  await expect(app.alert).toContainText("line 2");
+  await app.button("Close").click();
+  expect((await app.report()).phases.map((phase) => phase.name)).toContain("identity");
+
+  await app.button("Rules (1)").click();
+  await page.locator("#browse-rules").setInputFiles(fixture("frozen/rules-1.json"));
+  await expect(page.getByLabel("Name of rule 1")).toHaveValue("network");
+  await app.button("Close").click();
+  expect(await app.report()).toEqual(JSON.parse(command("report", "--format", "json", "--rules", fixture("frozen/rules-1.json"), B)));
+});
+
+test("the frozen link of format 1 opens with its view and rules", async ({ app, page, address }) => {
+  await page.goto(`${address}#${readFileSync(fixture("frozen/link-1.txt"), "utf8").trim().split("#")[1]}`);
+  await expect(app.details).toContainText("11 requests held up");
+  await expect(page.getByRole("row", { name: /^network/ })).toBeVisible();
+});

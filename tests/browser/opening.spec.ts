@@ -1,0 +1,86 @@
+import { cpSync, mkdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect } from "@playwright/test";
+import { command, fixture, sample, test } from "./app.ts";
+
+test("a dropped log gives both charts and a request's details, and nothing leaves the origin", async ({ app, page, context, address }) => {
+  const requests = [];
+  context.on("request", (request) => requests.push(request));
+  await page.reload();
+  await expect(app.button("Browse")).toBeVisible();
+  await app.drawn(() => app.drop(sample("openstack-full")));
+  await app.expectPainted();
+  await expect(app.count).toHaveText("46 requests");
+  await expect(page.getByText("last seen was horizon")).toBeVisible();
+  await expect(page.locator("canvas.scatter")).toBeInViewport({ ratio: 1 });
+
+  await page.locator("canvas.scatter").hover({ position: { x: 239, y: 16 } });
+  await expect(page.getByRole("tooltip")).toContainText("POST pods · 5.5 s");
+  await page.locator("canvas.scatter").click({ position: { x: 239, y: 16 } });
+  await expect(app.details).toContainText("5.467895 s");
+  await expect(app.details.locator(".waterfall")).toContainText("Txn call succeeded");
+  await expect(app.details.locator("pre")).toContainText("Trace[1570015169]");
+  expect(requests.length).toBeGreaterThan(3);
+  expect(requests.filter((request) => !request.url().startsWith(address) || request.method() !== "GET")).toEqual([]);
+});
+
+test("the example, a paste and a gzip file open", async ({ app, page }) => {
+  await app.drawn(() => app.button("Try an example").click());
+  await expect(app.count).toHaveText("46 requests");
+  await app.open({ name: "a.log.gz", mimeType: "", buffer: gzipSync(readFileSync(sample("stops-at-gateway"))) });
+  await app.button("Log").click();
+  await expect(page.getByRole("grid")).toContainText("external host was not specified");
+  await page.goto(page.url().replace(/\/$/, "/index.html"));
+  await expect(app.button("Browse")).toBeVisible();
+  await page.evaluate((text) => navigator.clipboard.writeText(text), readFileSync(sample("ceph-csi"), "utf8"));
+  await app.drawn(() => page.keyboard.press("ControlOrMeta+V"));
+  await expect(app.count).toHaveText("1 request");
+});
+
+test("a dropped folder is searched", async ({ app, page, context }, { outputDir }) => {
+  mkdirSync(`${outputDir}/logs/pods/kube-apiserver`, { recursive: true });
+  cpSync(sample("openstack-keystone-a"), `${outputDir}/logs/pods/kube-apiserver/0.log`);
+  cpSync(sample("ceph-csi"), `${outputDir}/logs/other.log`);
+  const session = await context.newCDPSession(page);
+  const data = { items: [], files: [`${outputDir}/logs`], dragOperationsMask: 1 };
+  await app.drawn(async () => {
+    for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  });
+  expect(await app.report()).toEqual(JSON.parse(command("report", "--format", "json", `${outputDir}/logs`)));
+  await expect(app.count).toHaveText("15 requests");
+});
+
+test("bad input names its cause, and the loaded run stays", async ({ app }) => {
+  await app.open(sample("openstack-full"));
+  for (const [content, cause] of [["", "is empty"], [Buffer.alloc(900), "is binary"], ["hello\n", "no kube-apiserver log records"]]) {
+    await app.dropContent([["wrong.log", content]]);
+    await expect(app.alert).toContainText(cause);
+    await expect(app.alert).toContainText("kubectl -n kube-system logs");
+    await expect(app.count).toHaveText("46 requests");
+  }
+});
+
+test("markup in a log stays text", async ({ app, page }) => {
+  const text = readFileSync(sample("stops-at-gateway"), "utf8").replaceAll("user-agent:kubelet", "user-agent:<img id=x>");
+  await app.open({ name: "<b>x.log", mimeType: "", buffer: Buffer.from(text) });
+  await app.button(/stalled on etcd/).click();
+  await expect(app.details).toContainText("<img id=x>");
+  await expect(page.locator("img, b")).toHaveCount(0);
+});
+
+test("an etcd log that is dropped later joins the run", async ({ app, page }) => {
+  await app.open(fixture("recorded/v1.29.4-restart.apiserver.log"));
+  await app.drawn(() => app.drop(fixture("recorded/v1.29.4-restart.etcd.log")));
+  await expect(page.getByText("etcd's own log shows nothing slow")).toBeVisible();
+  await app.button(/^Read: /).click();
+  await expect(page.getByRole("dialog")).toContainText("etcd log");
+});
+
+test("canvases have a pixel for each of the screen's", async ({ browser, address }) => {
+  const page = await browser.newPage({ deviceScaleFactor: 1.5 });
+  await page.goto(address);
+  await page.getByRole("button", { name: "Try an example" }).click();
+  const shortfall = (canvas) => Math.abs(canvas.width - canvas.getBoundingClientRect().width * 1.5);
+  await expect.poll(() => page.locator("canvas.gantt").evaluate(shortfall)).toBeLessThan(1);
+  await page.close();
+});

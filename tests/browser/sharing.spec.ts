@@ -1,0 +1,120 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect } from "@playwright/test";
+import { App, command, fixture, sample, test } from "./app.ts";
+import { listen, root } from "./server.ts";
+
+const FULL = sample("openstack-full");
+
+test("a copied link opens in a fresh profile with the same report and view", async ({ app, page, browser }) => {
+  await app.open(FULL);
+  await app.button(/stalled on etcd/).click();
+  await page.getByRole("searchbox").fill("leases");
+  await expect(app.count).toContainText("of 46");
+  await app.button("Share").click();
+  await expect(page.getByRole("dialog")).toContainText("works only on this machine");
+  await app.button("Close").click();
+  const link = await app.copyLink();
+  expect(link.length).toBeLessThanOrEqual(16_000);
+
+  const colleague = new App(await browser.newPage());
+  await colleague.page.goto(link);
+  await expect(colleague.details).toContainText("17 requests held up");
+  await expect(colleague.count).toHaveText(await app.count.innerText());
+  await expect(colleague.details).toContainText("client:ip-");
+  expect(await colleague.view()).toEqual(await app.view());
+  expect(await colleague.report()).toEqual(JSON.parse((await app.exported("JSON", true)).toString()));
+  expect((await colleague.report()).requests).toEqual((await app.report()).requests);
+  await colleague.page.close();
+});
+
+test("a link from the command is readable on a phone", async ({ app, page, address }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await app.drawn(() => page.goto(command("link", "--base", address, FULL).trim()));
+  await app.expectPainted();
+  await app.button(/stalled on etcd/).click();
+  await expect(app.details).toBeInViewport();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
+});
+
+test("cut, damaged and newer links each say so", async ({ app, page, address }) => {
+  const link = command("link", "--base", address, FULL).trim();
+  const broken = { "cut short": link.slice(0, 4000), damaged: `${link.slice(0, 900)}AAAAAA${link.slice(906)}`, "newer release": link.replace("#run=1", "#run=7") };
+  for (const [message, url] of Object.entries(broken)) {
+    await page.goto(url);
+    await expect(app.alert).toContainText(message);
+  }
+});
+
+test("Reload and Back keep the run and the view", async ({ app, page }) => {
+  await app.open(FULL);
+  await app.button(/bootstrap phase/).click();
+  await page.waitForFunction(() => history.state.packed && JSON.parse(history.state.setting).view.zoom);
+  const view = await app.view();
+  await page.reload();
+  await expect(app.details).toContainText("default/kubernetes");
+  await app.open(sample("ceph-csi"));
+  await expect(app.count).toHaveText("1 request");
+  await page.goBack();
+  await expect(app.count).toHaveText("46 requests");
+  expect(await app.view()).toEqual(view);
+  expect(page.url()).not.toContain("#");
+});
+
+test("a saved run opens", async ({ app }) => {
+  await app.open(sample("stops-at-gateway"));
+  await app.button("Share").click();
+  await expect(app.button("Copy link")).toBeEnabled();
+  const buffer = await app.downloaded(() => app.button("Save as file").click());
+  await app.open(fixture("frozen/run-1.kbrun"));
+  await expect(app.count).toHaveText("1 request");
+  await app.open({ name: "run.kbrun", mimeType: "", buffer });
+  await expect(app.count).toHaveText("12 requests");
+});
+
+test("a hosted log is fetched only after asking, and without credentials", async ({ app, page, context, address }) => {
+  const seen = [];
+  const other = await listen((request, response) => {
+    seen.push(request.headers);
+    const cors = request.url === "/closed.log" ? {} : { "access-control-allow-origin": "*" };
+    if (request.url === "/login") response.writeHead(200, { ...cors, "content-type": "text/html" }).end("<html>Sign in");
+    else response.writeHead(request.url === "/gone.log" ? 404 : 200, cors).end(readFileSync(FULL));
+  });
+  await context.addCookies([{ name: "session", value: "secret", url: other.url }]);
+  for (const [path, message] of [["closed.log", "CORS"], ["gone.log", "HTTP 404"], ["login", "login page"]]) {
+    await page.goto(`${address}#url=${other.url}${path}`);
+    await app.button("Fetch and open").click();
+    await expect(app.alert).toContainText(message);
+  }
+  await page.goto(`${address}#url=${encodeURIComponent(`${other.url}api.log?sig=1`)}`);
+  await expect(app.button("Fetch and open")).toBeVisible();
+  expect(seen).toHaveLength(3);
+  await app.drawn(() => app.button("Fetch and open").click());
+  await app.button(/bootstrap phase/).click();
+  const link = await app.copyLink("Copy hosted link");
+  await page.goto("about:blank");
+  await page.goto(link);
+  await app.button("Fetch and open").click();
+  await expect(app.details).toContainText("13.3 s");
+  expect(seen.filter((headers) => headers.cookie || headers.referer)).toEqual([]);
+  other.close();
+});
+
+test("exports equal the command's", async ({ app }) => {
+  await app.open(FULL);
+  for (const [name, format] of [["JSON", "json"], ["Markdown", "markdown"], ["SVG", "svg"]]) {
+    expect((await app.exported(name)).toString()).toBe(command("report", "--format", format, FULL));
+  }
+  const png = await app.exported("PNG");
+  expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 2560]);
+  expect((await app.exported("CSV of requests")).toString().trim().split("\n")).toHaveLength(47);
+  expect(JSON.parse(await app.exported("Trace events")).traceEvents.length).toBeGreaterThan(90);
+});
+
+test("all that the page can download is at most 600 KB gzipped, and its code has hashed names", () => {
+  const names = readdirSync(`${root}/dist`);
+  const bytes = names.reduce((sum, name) => sum + gzipSync(readFileSync(`${root}/dist/${name}`), { level: 9 }).length, 0);
+  console.log(`download: ${bytes} bytes`);
+  expect(bytes).toBeLessThanOrEqual(600_000);
+  expect(names.filter((name) => /\.(js|wasm|css)$/.test(name) && !/-[0-9a-f]{4,}/.test(name))).toEqual([]);
+});
