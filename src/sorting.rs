@@ -49,3 +49,17 @@ fn order(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32> 
     order.sort_by(|a, b| compare(*a as usize, *b as usize));
     order
 }
+
+/// The items of each key, in order of key. Each group keeps the order of `items`, and none is empty.
+pub fn grouped<T, K: PartialOrd>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_on(&key);
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        match groups.last_mut().filter(|group| key(&group[0]) == key(&item)) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}

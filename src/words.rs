@@ -78,12 +78,9 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// The distinct items, most frequent first, each with its count.
-pub fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
-    let mut counts = std::collections::BTreeMap::new();
-    for item in items {
-        *counts.entry(item).or_default() += 1;
-    }
-    let mut ranked: Vec<_> = counts.into_iter().collect();
+pub fn tally<T: Ord + Copy>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
+    let groups = crate::sorting::grouped(items, |item| *item);
+    let mut ranked: Vec<_> = groups.iter().map(|group| (group[0], group.len())).collect();
     ranked.sort_on(|(_, count)| std::cmp::Reverse(*count));
     ranked
 }

@@ -34,6 +34,10 @@ pub fn causes<'a>(log: &Log, outages: impl IntoIterator<Item = &'a Outage>) -> S
     causes.iter().map(|(cause, _)| *cause).collect::<Vec<_>>().join(", ")
 }
 
+pub fn by_webhook(outages: &[Outage]) -> Vec<Vec<&Outage>> {
+    crate::sorting::grouped(outages, |outage| (outage.webhook, outage.policy))
+}
+
 pub fn find(log: &Log) -> Vec<Outage> {
     let mut outages: Vec<Outage> = Vec::new();
     let mut latest = HashMap::default();

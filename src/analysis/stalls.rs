@@ -3,10 +3,10 @@
 use super::{Kind, Target};
 use crate::model::{EtcdEvent, Fact, Log, Name, Request, Role, SLOW, Trouble, Verb};
 use crate::sorting::Sort as _;
+use crate::sorting::grouped;
 use crate::time::{Span, Time};
 use crate::words;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// Slow requests this close belong together.
 const NEAR: Span = Span::millis(250);
@@ -82,17 +82,14 @@ impl Stall {
 
 pub fn find(log: &Log) -> Vec<Stall> {
     // Requests behind a webhook are chained apart from the rest, so that they never lengthen a stall of etcd.
-    let mut behind_webhook: BTreeMap<Name, Vec<u32>> = BTreeMap::new();
-    let mut others = Vec::new();
-    for (index, request) in (0..).zip(&log.requests).filter(|(_, request)| request.duration >= SLOW) {
-        if request.waited_for_webhook() { behind_webhook.entry(request.webhook).or_default() } else { &mut others }
-            .push(index);
-    }
     let finder = Finder { log, etcd_log: etcd_log_range(log) };
+    let slow = (0..log.requests.len() as u32).filter(|index| finder.request(index).duration >= SLOW);
+    let (behind_webhook, others): (Vec<u32>, Vec<u32>) =
+        slow.partition(|index| finder.request(index).waited_for_webhook());
     let mut stalls = Vec::new();
-    for (webhook, requests) in &behind_webhook {
-        stalls
-            .extend(finder.chains(requests).map(|chain| finder.stall(chain.to_vec(), Some(Cause::Webhook(*webhook)))));
+    for requests in grouped(behind_webhook, |index| finder.request(index).webhook) {
+        let cause = Cause::Webhook(finder.request(&requests[0]).webhook);
+        stalls.extend(finder.chains(&requests).map(|chain| finder.stall(chain.to_vec(), Some(cause))));
     }
     for chain in finder.chains(&others) {
         stalls.extend(finder.episodes(chain).into_iter().map(|requests| finder.stall(requests, None)));

@@ -9,7 +9,7 @@ use crate::parse::{self, Block, Meaning, Uncharted, warning};
 use crate::read::{Entry, Framed, Sink, Syntax, stamp};
 use crate::time::{Span, Time};
 use foldhash::HashMap;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// Bits of [`Record::flags`].
 pub mod flag {
@@ -37,7 +37,7 @@ pub struct Origin {
     /// How many records have each voice.
     pub apiserver: usize,
     pub api_library: usize,
-    pub others: BTreeMap<&'static str, usize>,
+    pub others: HashMap<&'static str, usize>,
     pub is_etcd: bool,
     pub records: usize,
     pub first_yearless: Option<Time>,

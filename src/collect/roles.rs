@@ -84,7 +84,7 @@ pub fn mark_kept(gatherer: &mut Gatherer, verdicts: &[Verdict]) {
 
 /// The component that an origin's records or its section name point to.
 pub fn component(origin: &Origin) -> Option<String> {
-    let by_voice = origin.others.iter().max_by_key(|(_, count)| **count).map(|(name, _)| *name);
+    let by_voice = origin.others.iter().max_by_key(|(name, count)| (**count, **name)).map(|(name, _)| *name);
     let by_section = origin.label.rsplit(' ').next().filter(|_| origin.in_section);
     origin.is_etcd.then_some("etcd").or(by_section).or(by_voice).map(str::to_owned)
 }

@@ -2,11 +2,11 @@
 
 use super::{Meaning, Served, Uncharted};
 use crate::model::{Interner, Request};
+use crate::read::json::Object;
 use crate::read::{scan, stamp};
 use crate::time::Span;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 const LATENCY: &str = "apiserver.latency.k8s.io/";
 
@@ -28,7 +28,7 @@ pub struct AuditEvent<'a> {
     request_received_timestamp: &'a str,
     stage_timestamp: &'a str,
     #[serde(default, borrow)]
-    annotations: BTreeMap<&'a str, &'a serde_json::value::RawValue>,
+    annotations: Object<'a>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -50,14 +50,14 @@ impl<'a> AuditEvent<'a> {
 
     /// One of the durations with which events of over 500 ms are annotated; zero if absent.
     pub fn latency(&self, key: &str) -> Span {
-        let mut annotations = self.annotations.iter();
+        let mut annotations = self.annotations.0.iter();
         let found = annotations.find(|(name, _)| name.strip_prefix(LATENCY) == Some(key));
         found.and_then(|(_, value)| scan::go_duration(value.get().trim_matches('"'))).unwrap_or_default()
     }
 
     /// The event without request and response bodies, groups or policy annotations, which can hold secrets.
     pub fn essentials(mut self) -> String {
-        self.annotations.retain(|name, _| name.starts_with(LATENCY));
+        self.annotations.0.retain(|(name, _)| name.starts_with(LATENCY));
         serde_json::to_string(&self).unwrap_or_default()
     }
 

@@ -155,15 +155,7 @@ fn short_start(text: &str) -> Option<(Option<DateHint>, Span)> {
 /// `2019-03-14 09:15:01.6 +0100 CET m=+42.1`
 fn long_start(text: &str) -> Option<(Option<DateHint>, Span)> {
     let (Stamp::Printed { year, month, day, time }, rest) = stamp::date_time(text)? else { return None };
-    let utc_offset = match rest.as_bytes() {
-        [b' ', sign, h0, h1, m0, m1, ..] => {
-            scan::digits(&[*h0, *h1]).zip(scan::digits(&[*m0, *m1])).map(|(hours, minutes)| {
-                let offset = Span::secs(hours * 3600 + minutes * 60);
-                if *sign == b'-' { -offset } else { offset }
-            })
-        }
-        _ => None,
-    };
+    let utc_offset = stamp::utc_offset(rest.trim_ascii_start());
     Some((Time::of_date(year?, month, day).map(|midnight| DateHint { midnight, utc_offset }), time))
 }
 

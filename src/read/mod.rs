@@ -5,7 +5,7 @@
 
 mod entry;
 mod frame;
-mod json;
+pub mod json;
 mod klog;
 mod lines;
 pub mod scan;

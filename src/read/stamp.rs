@@ -2,7 +2,6 @@
 
 use super::scan;
 use crate::time::{Span, Time, YEARS};
-use chrono::{DateTime, FixedOffset};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stamp {
@@ -34,11 +33,20 @@ pub fn date_time(text: &str) -> Option<(Stamp, &str)> {
 
 /// Reads a date and time with `Z` or an offset.
 pub fn rfc3339(text: &str) -> Option<Exact> {
-    let parsed: DateTime<FixedOffset> = text.parse().ok()?;
-    let time = Time(parsed.timestamp_nanos_opt()?);
-    YEARS
-        .contains(&time.year(Span::ZERO))
-        .then(|| Exact { time, utc_offset: Some(Span::secs(parsed.offset().local_minus_utc().into())) })
+    let (Stamp::Printed { year, month, day, time }, zone) = date_time(text)? else { return None };
+    let offset = utc_offset(zone)?;
+    Some(Exact { time: Time::of_date(year?, month, day)? + time - offset, utc_offset: Some(offset) })
+}
+
+/// Reads a leading `Z`, `+01:00`, or `+0100` as Go prints it.
+pub fn utc_offset(text: &str) -> Option<Span> {
+    let ([sign @ (b'+' | b'-'), h0, h1, b':', m0, m1, ..] | [sign @ (b'+' | b'-'), h0, h1, m0, m1, ..]) =
+        text.as_bytes()
+    else {
+        return text.starts_with('Z').then_some(Span::ZERO);
+    };
+    let offset = Span::secs(scan::two_digits(*h0, *h1)? * 3600 + scan::two_digits(*m0, *m1)? * 60);
+    Some(if *sign == b'-' { -offset } else { offset })
 }
 
 /// Reads seconds, milliseconds or microseconds since the epoch, told apart by their size.

@@ -4,10 +4,12 @@ use super::report;
 use crate::analysis::compare::letter;
 use crate::view::Stage;
 
-/// A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text.
+/// A quoted cell. A spreadsheet would run one that starts like a formula; an apostrophe makes it text.
+// The csv crate would add a float parser to the download, for this one line.
 fn text(cell: &str) -> String {
-    let cell = crate::words::one_line(cell);
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
+    let guard =
+        if cell.trim_start_matches(|char: char| char <= ' ').starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("\"{guard}{}\"", crate::words::one_line(cell).replace('"', "\"\""))
 }
 
 fn optional(value: Option<impl ToString>) -> String {
@@ -15,11 +17,7 @@ fn optional(value: Option<impl ToString>) -> String {
 }
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    // Writing to memory does not fail.
-    _ = writer.write_record(header.split(','));
-    rows.for_each(|row| _ = writer.write_record(row));
-    writer.into_inner().ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+    rows.fold(format!("{header}\n"), |table, row| table + &row.join(",") + "\n")
 }
 
 pub fn phases(stage: &Stage) -> String {

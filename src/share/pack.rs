@@ -13,7 +13,6 @@ use crate::refusal::Refusal;
 use crate::sorting::Sort as _;
 use crate::view::View;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 
 /// A run, and where its text is.
@@ -61,8 +60,10 @@ impl Extent {
         let mut records = match self {
             Extent::Whole => log.order.clone(),
             Extent::Excerpt => {
-                let mut ends = BTreeMap::new();
-                log.order.iter().for_each(|id| ends.entry(log.record(*id).stream).or_insert([*id; 2])[1] = *id);
+                let mut ends: Vec<Option<[RecordId; 2]>> = vec![None; log.streams.len()];
+                log.order
+                    .iter()
+                    .for_each(|id| ends[usize::from(log.record(*id).stream)].get_or_insert([*id; 2])[1] = *id);
                 let boots = run.boots.iter().flat_map(|boot| [boot.first_record, boot.last_record]);
                 let requests =
                     log.requests.iter().map(|request| request.record).chain(log.evidence.iter().map(|pair| pair[1]));
@@ -71,7 +72,7 @@ impl Extent {
                     .map(|event| event.record)
                     .chain(requests)
                     .chain(boots)
-                    .chain(ends.into_values().flatten())
+                    .chain(ends.into_iter().flatten().flatten())
                     .collect()
             }
         };
@@ -102,10 +103,10 @@ pub fn plain(
     let mut body = String::new();
     for (run, sources) in runs {
         let log = &run.log;
-        let mut streams: BTreeMap<u16, (RecordId, String)> = BTreeMap::new();
+        let mut streams: Vec<Option<(RecordId, String)>> = vec![None; log.streams.len()];
         let mut add = |id: RecordId, bytes: &[u8]| {
             let text = crate::read::reread(bytes);
-            let (_, stream) = streams.entry(log.record(id).stream).or_insert((id, String::new()));
+            let (_, stream) = streams[usize::from(log.record(id).stream)].get_or_insert((id, String::new()));
             stream.push_str(&masker.as_mut().map(|masker| masker.record(&text)).unwrap_or(text));
             stream.push('\n');
         };
@@ -116,7 +117,7 @@ pub fn plain(
             None => (log.title.clone(), log.servers.clone(), log.summary.clone()),
         };
         summary.excerpt |= extent == Extent::Excerpt;
-        let texts = streams.into_values().map(|(first, text)| {
+        let texts = streams.into_iter().flatten().map(|(first, text)| {
             let stream = log.stream_of(first);
             let year = log.record(first).time.year(stream.utc_offset);
             body.push_str(&text);

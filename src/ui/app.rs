@@ -93,7 +93,7 @@ fn messages(state: State) -> AnyView {
         <div class="messages">
             {live(move || is_loading.get().then(loading))}
             {live(move || message("message refusal", "alert", state.refusal))}
-            {live(move || message("message", "status", state.notice))}
+            {live(move || message("message notice", "status", state.notice))}
         </div>
     }
     .into_any()

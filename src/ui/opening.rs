@@ -150,9 +150,10 @@ pub async fn decide(state: State, intent: Intent) {
             state.runs.update(|runs| runs.extend(opened.runs));
             state.view.update(|view| *view = View { baseline: view.baseline, clock: view.clock, ..View::default() });
             changed(state);
-            state
-                .notice
-                .set(Some(format!("{} is another run, so it is compared. To see it alone, use Open.", batch.title())));
+            tell_briefly(
+                state,
+                format!("{} is compared as another run. Click its name to see it alone.", batch.title()),
+            );
         }
     }
     history::push(state);
@@ -173,7 +174,7 @@ async fn merge(state: State, added: Batch) {
     state.runs.update(|runs| runs[main] = run);
     state.view.update(|view| (view.zoom, view.selection) = (None, None));
     changed(state);
-    state.notice.set(Some(format!("{} was added to {title}.", added.title())));
+    tell_briefly(state, format!("{} was added to {title}.", added.title()));
     history::push(state);
 }
 
@@ -203,6 +204,14 @@ pub fn apply(state: State, setting: Setting) {
         Err(problem) => state.refusal.set(Some(format!("The run's grouping rules were not applied. {problem}"))),
     }
     state.view.set(setting.view);
+}
+
+fn tell_briefly(state: State, text: String) {
+    state.notice.set(Some(text.clone()));
+    leptos::task::spawn_local(async move {
+        browser::pause(6000).await;
+        state.notice.update(|notice| _ = notice.take_if(|notice| *notice == text));
+    });
 }
 
 fn changed(state: State) {

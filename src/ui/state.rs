@@ -139,7 +139,7 @@ impl State {
 
     pub fn zoom_to(self, window: Window) {
         let extent = self.stage.get_untracked().extent();
-        let zoom = Some(window.within(extent)).filter(|window| window.length() < extent.length() * 0.9999);
+        let zoom = Some(window.within(extent).rounded()).filter(|window| window.length() < extent.length() * 0.9999);
         self.view.update(|view| view.zoom = zoom);
     }
 

@@ -89,6 +89,11 @@ impl Window {
         Window { start, end: start + length }
     }
 
+    /// To the microsecond, which survives being stored as JSON.
+    pub fn rounded(self) -> Window {
+        Window { start: (self.start * 1e6).round() / 1e6, end: (self.end * 1e6).round() / 1e6 }
+    }
+
     /// Scaled by `factor`, with the point `anchor` staying in place.
     pub fn scaled(self, factor: f64, anchor: f64) -> Window {
         let factor = factor.max(Self::SHORTEST / self.length());

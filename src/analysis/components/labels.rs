@@ -5,23 +5,22 @@ use super::vocabulary::{group_words, is_generic, owner, root};
 use super::{Sign, SignKind};
 use crate::model::Log;
 use crate::words;
-use std::collections::BTreeSet;
 
 pub fn of(log: &Log, signs: &[Sign], clusters: usize) -> Vec<String> {
-    let mut parts: Vec<(Vec<&str>, BTreeSet<&str>)> = vec![Default::default(); clusters];
+    let mut parts: Vec<(Vec<&str>, Vec<&str>)> = vec![Default::default(); clusters];
     for sign in signs.iter().filter(|sign| sign.reason != LATER_USE) {
         let Some((groups, services)) = sign.cluster.map(|cluster| &mut parts[cluster]) else { continue };
         match sign.kind {
             // A Service that only happened to arrive in the burst may be named after anything.
             SignKind::Service if sign.reason == IN_BURST => {}
-            SignKind::Service => _ = services.insert(sign.service_name(log)),
+            SignKind::Service => services.push(sign.service_name(log)),
             _ => groups.push(sign.subject(log)),
         }
     }
     parts.iter().map(|(groups, services)| label(groups, services)).collect()
 }
 
-fn label(groups: &[&str], services: &BTreeSet<&str>) -> String {
+fn label(groups: &[&str], services: &[&str]) -> String {
     let mut names = services.iter().map(|name| name.split('-').collect::<Vec<_>>());
     let mut shared = names.next().unwrap_or_default();
     for name in names {
@@ -37,7 +36,7 @@ fn label(groups: &[&str], services: &BTreeSet<&str>) -> String {
     }
     match shared.iter().rposition(|word| !is_generic(word)) {
         Some(last) => shared[..=last].join("-"),
-        None if groups.is_empty() || !whole.is_empty() => services.first().copied().unwrap_or_default().into(),
+        None if groups.is_empty() || !whole.is_empty() => services.iter().min().copied().unwrap_or_default().into(),
         None => label_of_groups(groups),
     }
 }

@@ -5,9 +5,9 @@ use crate::analysis::Run;
 use crate::analysis::boots::{Boot, Ending};
 use crate::analysis::phases::{Phase, Stage};
 use crate::model::Fact;
+use crate::sorting::grouped;
 use crate::time::Span;
 use crate::words::{self, count};
-use std::collections::BTreeMap;
 
 fn subject(run: &Run, server: usize) -> String {
     if run.log.servers.len() > 1 {
@@ -18,9 +18,8 @@ fn subject(run: &Run, server: usize) -> String {
 }
 
 pub fn restarts(run: &Run) -> Vec<Finding> {
-    let mut by_server: BTreeMap<usize, Vec<&Boot>> = BTreeMap::new();
-    run.boots.iter().for_each(|boot| by_server.entry(boot.server).or_default().push(boot));
-    by_server.into_iter().filter_map(|(server, lives)| restarts_of(run, &subject(run, server), &lives)).collect()
+    let by_server = grouped(&run.boots, |boot| boot.server);
+    by_server.iter().filter_map(|lives| restarts_of(run, &subject(run, lives[0].server), lives)).collect()
 }
 
 fn restarts_of(run: &Run, subject: &str, lives: &[&Boot]) -> Option<Finding> {
@@ -67,14 +66,11 @@ fn restarts_of(run: &Run, subject: &str, lives: &[&Boot]) -> Option<Finding> {
 
 /// The slowest of each stage, if it is slow.
 pub fn slow_phases(run: &Run) -> Vec<Finding> {
-    let mut slowest: BTreeMap<Stage, (&Boot, &Phase)> = BTreeMap::new();
-    for (boot, phase) in run.boots.iter().flat_map(|boot| boot.phases.iter().map(move |phase| (boot, phase))) {
-        let to_beat = slowest.get(&phase.stage).map_or(phase.stage.about().slow_from, |(_, slow)| slow.length());
-        if phase.length() > to_beat {
-            slowest.insert(phase.stage, (boot, phase));
-        }
-    }
-    slowest.into_values().map(|(boot, phase)| slow_phase(run, boot, phase)).collect()
+    let phases = run.boots.iter().flat_map(|boot| boot.phases.iter().map(move |phase| (boot, phase)));
+    let slow =
+        grouped(phases.filter(|(_, phase)| phase.length() > phase.stage.about().slow_from), |(_, phase)| phase.stage);
+    let slowest = slow.iter().filter_map(|of_stage| of_stage.iter().max_by_key(|(_, phase)| phase.length()));
+    slowest.map(|(boot, phase)| slow_phase(run, boot, phase)).collect()
 }
 
 fn slow_phase(run: &Run, boot: &Boot, phase: &Phase) -> Finding {

@@ -3,18 +3,17 @@
 use super::{Finding, Tone};
 use crate::analysis::outages::{self, Outage};
 use crate::analysis::{Run, Target};
-use crate::model::{Name, Policy, Request, SLOW};
+use crate::model::{Policy, Request, SLOW};
+use crate::sorting::grouped;
 use crate::time::Span;
 use crate::words::count;
-use std::collections::BTreeMap;
 
 pub fn slow(run: &Run) -> Vec<Finding> {
     let log = &run.log;
-    let mut by_webhook: BTreeMap<Name, Vec<&Request>> = BTreeMap::new();
-    for request in log.requests.iter().filter(|request| request.webhooks() >= SLOW) {
-        by_webhook.entry(request.webhook).or_default().push(request);
-    }
-    let finding = |(name, requests): (Name, Vec<&Request>)| {
+    let by_webhook =
+        grouped(log.requests.iter().filter(|request| request.webhooks() >= SLOW), |request| request.webhook);
+    let finding = |requests: Vec<&Request>| {
+        let name = requests[0].webhook;
         let total: Span = requests.iter().map(|request| request.webhooks()).sum();
         let worst = requests.iter().max_by_key(|request| request.webhooks())?;
         let webhook = if name.is_some() {
@@ -41,11 +40,9 @@ pub fn slow(run: &Run) -> Vec<Finding> {
 
 pub fn outages(run: &Run) -> Vec<Finding> {
     let log = &run.log;
-    let mut by_webhook: BTreeMap<(&str, Policy), Vec<&Outage>> = BTreeMap::new();
-    run.outages
-        .iter()
-        .for_each(|outage| by_webhook.entry((&log.names[outage.webhook], outage.policy)).or_default().push(outage));
-    let finding = |((name, policy), outages): ((&str, Policy), Vec<&Outage>)| {
+    let by_webhook = outages::by_webhook(&run.outages);
+    let finding = |outages: Vec<&Outage>| {
+        let (name, policy) = (&log.names[outages[0].webhook], outages[0].policy);
         let failures: usize = outages.iter().map(|outage| outage.failures.len()).sum();
         let total: Span = outages.iter().map(|outage| outage.end - outage.start).sum();
         let longest = outages.iter().max_by_key(|outage| outage.end - outage.start)?;

@@ -4,14 +4,14 @@ use super::{Mark, Placer, Row, Style};
 use crate::analysis::Target;
 use crate::analysis::boots::{Boot, Ending};
 use crate::analysis::components::Component;
-use crate::analysis::outages::Outage;
+use crate::analysis::outages::{self, Outage};
 use crate::chart::Ink;
 use crate::model::{EtcdEvent, Fact, Policy};
 use crate::sorting::Sort as _;
+use crate::sorting::grouped;
 use crate::time::Span;
 use crate::view::Window;
 use crate::words::{self, count};
-use std::collections::BTreeMap;
 
 /// With more starts than this, a server's lane is folded at first.
 const LISTED_BOOTS: usize = 8;
@@ -19,13 +19,11 @@ const LISTED_BOOTS: usize = 8;
 pub fn rows(placer: &Placer) -> Vec<Row> {
     let mut rows = Vec::new();
     let run = &placer.study().run;
-    let mut by_server: BTreeMap<usize, Vec<&Boot>> = BTreeMap::new();
-    run.boots.iter().for_each(|boot| by_server.entry(boot.server).or_default().push(boot));
     match run.boots.as_slice() {
         [only] if !only.phases.is_empty() && !matches!(only.ending, Ending::Fatal(..)) => {
             boot(placer, only, None, &mut rows)
         }
-        _ => by_server.values().for_each(|lives| server(placer, lives, &mut rows)),
+        _ => grouped(&run.boots, |boot| boot.server).iter().for_each(|lives| server(placer, lives, &mut rows)),
     }
     components(placer, &mut rows);
     outages(placer, &mut rows);
@@ -189,12 +187,8 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
     heading.figures[0] = count(run.outages.len(), "outage");
     heading.tip = vec![heading.label.clone()];
     rows.push(heading);
-    let mut by_webhook: BTreeMap<_, Vec<&Outage>> = BTreeMap::new();
-    run.outages
-        .iter()
-        .filter(|_| is_open)
-        .for_each(|outage| by_webhook.entry((outage.webhook, outage.policy)).or_default().push(outage));
-    rows.extend(by_webhook.into_iter().map(|((webhook, policy), outages)| {
+    rows.extend(outages::by_webhook(&run.outages).into_iter().filter(|_| is_open).map(|outages| {
+        let (webhook, policy) = (outages[0].webhook, outages[0].policy);
         let failures = || outages.iter().flat_map(|outage| &outage.failures).map(|failure| failure.0);
         let total: Span = outages.iter().map(|outage| outage.end - outage.start).sum();
         let note = format!("{} failed {}", words::number(failures().count()), policy.label());

@@ -73,9 +73,11 @@ pub fn context(before: &str) -> Option<(Secret, bool)> {
     };
     let quoted_only = if unquoted.is_some() { QUOTED_CONTEXTS } else { &[] };
     let found = CONTEXTS.iter().chain(quoted_only).find(|(_, phrases)| phrases.iter().any(precedes)).map(|row| row.0);
-    // `system:serviceaccount:<namespace>:<name>`
+    // `system:serviceaccount:<namespace>:<name>`. Those of kube-system are Kubernetes' own controllers.
     let account = || {
-        before.strip_suffix(':').filter(|rest| rest.trim_end_matches(is_token_char).ends_with("system:serviceaccount:"))
+        before.strip_suffix(':').filter(|rest| {
+            rest.trim_end_matches(is_token_char).ends_with("system:serviceaccount:") && !rest.ends_with(":kube-system")
+        })
     };
     found.map(|secret| (secret, unquoted.is_some())).or_else(|| account().map(|_| (Secret::User, false)))
 }

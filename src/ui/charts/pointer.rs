@@ -83,7 +83,8 @@ impl Pointer {
     }
 
     pub fn attach(self, canvas: Canvas, has_overview: bool, hit: impl Fn(f64, f64) -> Option<Hit> + Copy + 'static) {
-        canvas.node.on_load(move |node| {
+        effect(move || {
+            let Some(node) = canvas.node.get() else { return };
             let at = move |event: &MouseEvent| {
                 canvas.node.get_untracked().map(|node| place(&node, event)).unwrap_or_default()
             };

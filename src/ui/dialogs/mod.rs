@@ -27,7 +27,7 @@ pub fn dialog(state: State) -> Option<AnyView> {
         Dialog::Kinship { title } => ("The same run, or another?", kinship(state, &title)),
     });
     let node = NodeRef::<leptos::html::Dialog>::new();
-    node.on_load(|dialog| _ = dialog.show_modal());
+    crate::ui::reactive::effect(move || node.get().map(|dialog| dialog.show_modal()));
     // Closing it, rather than removing it, gives the focus back to where it was.
     let close = move || _ = node.get_untracked().inspect(|dialog| dialog.close());
     let on_backdrop = move |event: leptos::ev::PointerEvent| _ = (event.target() == event.current_target()).then(close);
