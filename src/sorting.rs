@@ -63,3 +63,11 @@ pub fn grouped<T, K: PartialOrd>(items: impl IntoIterator<Item = T>, key: impl F
     }
     groups
 }
+
+/// Sorted, and each once.
+pub fn distinct(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
+    items.sort_with(Ord::cmp);
+    items.dedup();
+    items
+}

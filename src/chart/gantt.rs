@@ -32,22 +32,30 @@ fn figure_columns(frame: &Frame) -> Vec<f64> {
     if frame.is_narrow() { vec![frame.width - 4.0] } else { vec![frame.width - 74.0, frame.width - 12.0] }
 }
 
-pub fn draw_stalls(pen: Pen, frame: &Frame, stalls: &[Band], (top, height): (f64, f64), selection: Option<Selection>) {
-    let visible = || stalls.iter().filter_map(|stall| Some((stall, frame.clip(stall.start, stall.end, 2.0)?)));
+/// Those of one run, or of all.
+pub fn draw_stalls(
+    pen: Pen,
+    frame: &Frame,
+    (stalls, run): (&[Band], Option<usize>),
+    height: f64,
+    selection: Option<Selection>,
+) {
+    let own = stalls.iter().filter(|stall| run.is_none_or(|run| stall.selection.run == run));
+    let visible = own.filter_map(|stall| Some((stall, frame.clip(stall.start, stall.end, 2.0)?)));
     // Neighbours are merged, so that thousands of stalls are a few calls and do not pile up to an opaque wall.
     let mut merged: Vec<(f64, f64)> = Vec::new();
-    for (stall, (x, width)) in visible() {
+    for (stall, (x, width)) in visible {
         match merged.last_mut() {
             Some(last) if x <= last.1 + 0.5 => last.1 = last.1.max(x + width),
             _ => merged.push((x, x + width)),
         }
         if selection == Some(stall.selection) {
-            pen.rect((x, top), (width, height), Ink::Caution, 0.05);
-            [x, x + width - 1.0].into_iter().for_each(|edge| pen.rect((edge, top), (1.0, height), Ink::Caution, 1.0));
+            pen.rect((x, 0.0), (width, height), Ink::Caution, 0.05);
+            [x, x + width - 1.0].into_iter().for_each(|edge| pen.rect((edge, 0.0), (1.0, height), Ink::Caution, 1.0));
         }
     }
     for (from, to) in merged {
-        pen.rect((from, top), (to - from, height), Ink::Caution, if to - from < 4.0 { 0.26 } else { 0.11 });
+        pen.rect((from, 0.0), (to - from, height), Ink::Caution, if to - from < 4.0 { 0.26 } else { 0.11 });
     }
 }
 
@@ -70,13 +78,38 @@ impl Gantt<'_> {
     pub fn draw(&self, pen: Pen) {
         let (frame, row_height) = (&self.frame, self.rows.row_height);
         frame.draw_grid(pen, 0.0, self.height);
-        draw_stalls(pen, frame, &self.rows.stalls, (0.0, self.height), self.selection);
+        if !self.rows.is_comparison {
+            draw_stalls(pen, frame, (&self.rows.stalls, None), self.height, self.selection);
+        }
         let first = (self.scroll / row_height) as usize;
         for (index, row) in self.rows.rows.iter().enumerate().skip(first).take((self.height / row_height) as usize + 2)
         {
             let opens_lens = row.continues && index > 0 && !self.rows.rows[index - 1].continues;
             self.draw_row(pen.below(index as f64 * row_height - self.scroll), row, index > 0, opens_lens);
         }
+        let (pinned, top) = self.pinned();
+        let below =
+            self.rows.rows.len().saturating_sub(((self.scroll + top + 2.0) / row_height) as usize + pinned.len());
+        for (index, row) in pinned.into_iter().enumerate() {
+            let pen = pen.below(top + index as f64 * row_height);
+            pen.rect((0.0, 0.0), (frame.width, row_height), Ink::Paper, 1.0);
+            self.draw_row(pen, row, true, false);
+        }
+        if below > 1 && !frame.is_narrow() {
+            let (label, x) = (format!("{} ↓", crate::words::count(below, "more row")), frame.right - 8.0);
+            let width = Font::SMALL.width(&label) + 10.0;
+            pen.rect((x + 6.0 - width, top - 19.0), (width, 16.0), Ink::Grid, 1.0);
+            pen.text(&label, (x, top - 11.0), Font::SMALL.right().ink(Ink::Text));
+        }
+    }
+
+    /// The lanes that are held at the bottom, and where they begin.
+    fn pinned(&self) -> (Vec<&Row>, f64) {
+        let (rows, row_height) = (&self.rows.rows, self.rows.row_height);
+        let hidden = rows.iter().skip(((self.scroll + self.height + 1.0) / row_height) as usize);
+        let pinned: Vec<&Row> = hidden.filter(|row| row.is_pinned && self.height > row_height * 8.0).collect();
+        let top = self.height - pinned.len() as f64 * row_height;
+        (pinned, top)
     }
 
     fn draw_row(&self, pen: Pen, row: &Row, is_ruled: bool, opens_lens: bool) {
@@ -84,10 +117,12 @@ impl Gantt<'_> {
         let middle = height / 2.0;
         if frame != self.frame {
             pen.rect((frame.left, 0.0), (frame.plot_width(), height), Ink::Lens, 1.0);
-            draw_stalls(pen, &frame, &self.rows.stalls, (0.0, height), self.selection);
             let clear_from =
                 row.marks.first().filter(|_| opens_lens).map_or(f64::INFINITY, |mark| frame.x(mark.end) + 56.0);
             frame.draw_own_scale(pen, height, clear_from);
+        }
+        if frame != self.frame || row.run.is_some() {
+            draw_stalls(pen, &frame, (&self.rows.stalls, row.run), height, self.selection);
         }
         if is_ruled && !row.continues {
             pen.rect((0.0, 0.0), (frame.width, 0.0), Ink::Grid, if row.is_heading { 1.0 } else { 0.5 });
@@ -165,7 +200,9 @@ impl Gantt<'_> {
     }
 
     pub fn hit(&self, x: f64, y: f64) -> Option<Hit> {
-        let row = self.rows.rows.get(((y + self.scroll) / self.rows.row_height) as usize)?;
+        let (pinned, top) = self.pinned();
+        let held = pinned.get(((y - top) / self.rows.row_height) as usize).filter(|_| y >= top).copied();
+        let row = held.or(self.rows.rows.get(((y + self.scroll) / self.rows.row_height) as usize))?;
         let mut hit = Hit { selection: row.selection, tip: row.tip.clone(), ..Hit::default() };
         if x < self.frame.left {
             hit.fold = row.fold.as_ref().map(|(key, _)| key.clone());
@@ -227,8 +264,10 @@ pub fn draw_marks(
                 );
                 let (font, about) = (Font { size: 10.5, ..Font::LABEL }, mark.own.as_ref().map_or("", |own| &own.1));
                 let name = about.split(' ').next().unwrap_or_default();
-                let text = [about, name].into_iter().find(|text| font.width(text) < width - 5.0);
-                pen.text(text.unwrap_or_default(), (x + 3.0, middle + 0.5), font);
+                if width > 34.0 {
+                    let text = if font.width(about) < width - 4.0 { about } else { name };
+                    pen.text(&font.fit(text, width - 2.0), (x + 3.0, middle + 0.5), font);
+                }
             }
             Style::OpenEnded => {
                 pen.dashes(x, x + width - 4.0, middle - 0.5, mark.ink, opacity);

@@ -64,7 +64,7 @@ impl Scatter<'_> {
         frame.draw_grid(pen, 0.0, self.bottom());
         frame.draw_labels(pen, self.bottom());
         pen.rect((frame.left, self.bottom()), (frame.plot_width(), 1.0), Ink::Muted, 0.5);
-        draw_stalls(pen, frame, self.stalls, (0.0, self.bottom()), self.selection);
+        draw_stalls(pen, frame, (self.stalls, None), self.bottom(), self.selection);
         if !self.dots.troubles.is_empty() {
             let label = if frame.is_narrow() { "errors" } else { "timeouts ×, storage errors |" };
             pen.text(label, (frame.left - 8.0, TROUBLE_LANE / 2.0), Font::SMALL.right().ink(Ink::Failure));
@@ -111,7 +111,8 @@ impl Scatter<'_> {
         let mut taken: Vec<f64> = Vec::new();
         for tick in [SLOW].iter().chain(ticks.iter().filter(is_decade)).chain(&ticks) {
             let y = self.y(dots::level(*tick));
-            if y > self.top() + 6.0 && y < self.bottom() - 4.0 && taken.iter().all(|other| (other - y).abs() > 17.0) {
+            let lowest = if self.dots.traces_only { floor + 1.0 } else { self.bottom() - 4.0 };
+            if y > self.top() + 6.0 && y < lowest && taken.iter().all(|other| (other - y).abs() > 17.0) {
                 taken.push(y);
                 pen.rect((frame.left, y), (frame.plot_width(), 0.0), Ink::Grid, 1.0);
                 pen.text(
@@ -153,10 +154,15 @@ impl Scatter<'_> {
             let (label, font) = (format!("×{members}"), Font { size: 10.5, ..Font::LABEL });
             let half = font.width(&label) / 2.0;
             let is_free = |(x, y): &(f64, f64)| {
-                occupied.iter().all(|other| (other.0 - x).abs() > half + 4.0 || (other.1 - y).abs() > 8.0)
+                occupied.iter().all(|other| (other.0 - x).abs() > half + 4.0 || (other.1 - y).abs() > 10.0)
             };
-            let places =
-                [(right + 7.0 + half, y), (right + 7.0 + half, y - 9.0), (left, y - 12.0), (left - 7.0 - half, y)];
+            let places = [
+                (right + 7.0 + half, y),
+                (right + 7.0 + half, y - 9.0),
+                (right + 14.0 + half * 3.0, y),
+                (left, y - 12.0),
+                (left - 7.0 - half, y),
+            ];
             if let Some(at) = places.into_iter().filter(|(x, _)| x - half > self.frame.left).find(is_free) {
                 pen.text(&label, at, font.centred());
                 occupied.extend([(at.0 - half, at.1), (at.0 + half, at.1)]);

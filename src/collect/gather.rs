@@ -9,7 +9,6 @@ use crate::parse::{self, Block, Meaning, Uncharted, warning};
 use crate::read::{Entry, Framed, Sink, Syntax, stamp};
 use crate::time::{Span, Time};
 use foldhash::HashMap;
-use std::collections::BTreeSet;
 
 /// Bits of [`Record::flags`].
 pub mod flag {
@@ -65,7 +64,7 @@ pub struct Gatherer {
     pub events: Vec<Event>,
     pub messages: Vec<Message>,
     pub names: Interner,
-    pub forms: BTreeSet<&'static str>,
+    pub forms: Vec<&'static str>,
     /// JSON that is no log record, and records with an impossible date.
     pub unreadable: usize,
     /// For the current text: the origin of each of its streams, by role.
@@ -252,7 +251,7 @@ impl Gatherer {
         };
         if self.syntaxes_seen & bit == 0 {
             self.syntaxes_seen |= bit;
-            self.forms.insert(form);
+            self.forms.push(form);
         }
     }
 }

@@ -131,7 +131,7 @@ impl Texts for Spooling<'_> {
     }
 
     fn recognised(&mut self, form: &'static str) {
-        self.loader.notes.forms.insert(form);
+        self.loader.notes.forms.push(form);
     }
 
     fn passed_over(&mut self) {

@@ -3,14 +3,14 @@
 use crate::limits;
 use crate::model::{Note, NoteKind};
 use crate::read::Tally;
+use crate::sorting::distinct;
 use crate::words::{self, count};
-use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Notes {
     /// One for each text.
     pub tallies: Vec<Tally>,
-    pub forms: BTreeSet<&'static str>,
+    pub forms: Vec<&'static str>,
     pub passed_over: usize,
     pub broken_files: usize,
     pub unreadable: usize,
@@ -19,7 +19,7 @@ pub struct Notes {
     pub streams: usize,
     pub other_traces: usize,
     pub left_out_records: usize,
-    pub left_out_components: BTreeSet<String>,
+    pub left_out_components: Vec<String>,
     pub shared_process: bool,
     pub year_unknown: bool,
     pub zone_unknown: bool,
@@ -30,7 +30,7 @@ impl Notes {
     pub fn word(mut self) -> Vec<Note> {
         self.forms.extend(self.tallies.iter().flat_map(|tally| &tally.forms));
         let mut notes: Vec<Note> =
-            self.forms.iter().map(|form| Note { kind: NoteKind::Recognised, text: (*form).into(), count: 1 }).collect();
+            distinct(self.forms).into_iter().map(|text| Note { kind: NoteKind::Recognised, text, count: 1 }).collect();
         let assumptions = [
             (self.year_unknown, "The log does not give its year, so dates are shown without one."),
             (self.zone_unknown, "The log does not give its time zone. Clock times are as printed, and taken as UTC."),
@@ -48,7 +48,7 @@ impl Notes {
             [only] => format!(" (the first is line {})", words::number(only.first_skipped_line)),
             _ => String::new(),
         };
-        let components: Vec<&String> = self.left_out_components.iter().collect();
+        let components = distinct(self.left_out_components);
         let whose = if components.is_empty() { String::new() } else { format!(" ({})", words::list(&components, 6)) };
         let record_limit = words::bytes(limits::RECORD_BYTES as u64);
         let skipped = [

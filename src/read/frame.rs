@@ -5,7 +5,6 @@ use super::wrappers::{self, Layer, WRAPPERS};
 use super::{entry, klog, scan, sections};
 use crate::limits;
 use foldhash::HashMap;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// Wrapper times serve only to learn a stream's year and zone, so a few are enough.
@@ -30,7 +29,7 @@ pub trait Sink {
 /// What a text was made of, and what in it belonged to no record.
 #[derive(Default)]
 pub struct Tally {
-    pub forms: BTreeSet<&'static str>,
+    pub forms: Vec<&'static str>,
     pub skipped_lines: usize,
     pub first_skipped_line: usize,
     /// Lines of a trace whose first line is missing.
@@ -129,7 +128,9 @@ impl Framer {
         if depth < limits::WRAPPER_DEPTH && opening == Opening::Other {
             if let Some(heading) = sections::heading(line) {
                 (0..self.streams.len()).for_each(|index| self.close(index, sink));
-                self.tally.forms.insert(heading.form);
+                if !self.tally.forms.contains(&heading.form) {
+                    self.tally.forms.push(heading.form);
+                }
                 (self.section, self.last) = (heading.label, None);
                 self.by_label.clear();
                 return;

@@ -35,7 +35,7 @@ impl Reader {
         let flattened = self.splitter.finish(&mut |line| self.framer.line(line, sink));
         let mut tally = self.framer.finish(sink);
         if flattened {
-            tally.forms.insert("line breaks flattened to spaces");
+            tally.forms.push("line breaks flattened to spaces");
         }
         tally
     }

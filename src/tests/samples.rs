@@ -41,9 +41,8 @@ fn requests() {
         (559585957, 1661910895),
     ];
     assert_eq!(each(slowest), expected);
-    let middle = |study: &Study| {
-        median(&mut study.log().requests.iter().map(|request| request.duration).collect::<Vec<_>>()).0 / 10
-    };
+    let middle =
+        |study: &Study| median(&study.log().requests.iter().map(|request| request.duration).collect::<Vec<_>>()).0 / 10;
     assert_eq!(each(middle), [54316085, 87607115, 57069148, 71477324, 55958595]);
     assert_eq!(
         each(|study| study.log().requests.iter().filter(|request| request.is(Request::ELECTION)).count()),

@@ -3,6 +3,9 @@
 use super::*;
 use std::io::Write;
 
+/// From a line and its number.
+type Wrap<'a> = &'a dyn Fn(usize, &str) -> String;
+
 const SAMPLE: &str = "openstack-full";
 
 fn assert_same(what: &str, files: &[(&str, &[u8])]) {
@@ -28,7 +31,7 @@ fn wrappers() {
     let json = |line: &str| serde_json::to_string(line).unwrap();
     let each_line =
         |text: String, prefix: &str| text.lines().map(|line| format!("{prefix}{line}")).collect::<Vec<_>>().join("\n");
-    let wrappers: [(&str, &dyn Fn(usize, &str) -> String); 18] = [
+    let wrappers: [(&str, Wrap); 18] = [
         ("CRI", &|_, line| cri(line)),
         ("Docker", &|_, line| {
             format!(r#"{{"log":{},"stream":"stderr","time":"2026-05-18T19:01:02.1Z"}}"#, json(&format!("{line}\n")))

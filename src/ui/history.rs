@@ -141,7 +141,8 @@ pub fn follow(state: State) {
     // Saves at once, and again after each pause for as long as the view keeps changing.
     let (is_saving, is_stale) = (StoredValue::new(false), StoredValue::new(false));
     effect(move || {
-        (state.view.track(), state.rules.track());
+        state.view.track();
+        state.rules.track();
         is_stale.set_value(true);
         if !is_saving.get_value() {
             is_saving.set_value(true);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// Runs `action` now, and again whenever a signal that it read changes.
 pub fn effect<T>(action: impl Fn() -> T + 'static) {
     fn run(action: Box<dyn Fn()>) {
-        Effect::new(move || action());
+        Effect::new(action);
     }
     run(Box::new(move || drop(action())));
 }

@@ -69,7 +69,7 @@ fn reading(state: State) -> String {
     let assumed = if assumed.is_empty() {
         String::new()
     } else {
-        format!(" · {} assumed", words::list(&assumed, 3).replace("process", "authorship"))
+        format!(" · {} assumed", words::list(&assumed, 3).replace("process", "record owners"))
     };
     format!(
         "Read: {}{assumed} · {} skipped",

@@ -8,7 +8,8 @@ import { hostPage, root } from "./server.ts";
 
 export const fixture = (path) => join(root, "tests/fixtures", path);
 export const sample = (name) => fixture(`samples/${name}.log`);
-export const command = (...parameters) => execFileSync(join(root, "target/debug/kube-bringup"), parameters, { encoding: "utf8", stdio: "pipe" });
+export const command = (...parameters) =>
+  execFileSync(join(root, "target/debug/kube-bringup"), parameters, { encoding: "utf8", stdio: "pipe" });
 
 export class App {
   constructor(readonly page: Page) {}
@@ -48,7 +49,8 @@ export class App {
     const encoded = files.map(([name, content]) => [name, Buffer.from(content).toString("base64")]);
     const dataTransfer = await this.page.evaluateHandle((files) => {
       const transfer = new DataTransfer();
-      for (const [name, data] of files) transfer.items.add(new File([Uint8Array.from(atob(data), (char) => char.charCodeAt(0))], name));
+      for (const [name, data] of files)
+        transfer.items.add(new File([Uint8Array.from(atob(data), (char) => char.charCodeAt(0))], name));
       return transfer;
     }, encoded);
     await this.page.dispatchEvent("main", "drop", { dataTransfer });
@@ -112,7 +114,10 @@ export const test = base.extend<{ app: App }, { address: string }>({
   app: async ({ page, address }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content Security Policy|panicked/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "console",
+      (message) => /Content Security Policy|panicked/.test(message.text()) && faults.push(message.text()),
+    );
     await page.goto(address);
     await expect(page.getByRole("button", { name: "Browse" })).toBeVisible();
     await use(new App(page));

@@ -54,7 +54,9 @@ test("corrections apply at once, are remembered, and survive bad input", async (
   await page.locator("#browse-rules").setInputFiles(fixture("frozen/rules-1.json"));
   await expect(page.getByLabel("Name of rule 1")).toHaveValue("network");
   await app.button("Close").click();
-  expect(await app.report()).toEqual(JSON.parse(command("report", "--format", "json", "--rules", fixture("frozen/rules-1.json"), B)));
+  expect(await app.report()).toEqual(
+    JSON.parse(command("report", "--format", "json", "--rules", fixture("frozen/rules-1.json"), B)),
+  );
 });
 
 test("the frozen link of format 1 opens with its view and rules", async ({ app, page, address }) => {

@@ -78,7 +78,9 @@ test("without scripts or SIMD there is a sentence", async ({ browser, page, addr
   expect(await plain.locator("body").innerText()).toContain("needs JavaScript");
   await plain.close();
   // A module that does not compile is what a browser without SIMD sees.
-  await page.route("**/*.wasm", (route) => route.fulfill({ contentType: "application/wasm", body: "\0asm\x01\0\0\0\xfd" }));
+  await page.route("**/*.wasm", (route) =>
+    route.fulfill({ contentType: "application/wasm", body: "\0asm\x01\0\0\0\xfd" }),
+  );
   await page.reload();
   await expect(page.getByText("WebAssembly with SIMD")).toBeVisible();
 });

@@ -3,7 +3,12 @@ import { gzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
 import { command, fixture, sample, test } from "./app.ts";
 
-test("a dropped log gives both charts and a request's details, and nothing leaves the origin", async ({ app, page, context, address }) => {
+test("a dropped log gives both charts and a request's details, and nothing leaves the origin", async ({
+  app,
+  page,
+  context,
+  address,
+}) => {
   const requests = [];
   context.on("request", (request) => requests.push(request));
   await page.reload();
@@ -44,7 +49,8 @@ test("a dropped folder is searched", async ({ app, page, context }, { outputDir 
   const session = await context.newCDPSession(page);
   const data = { items: [], files: [`${outputDir}/logs`], dragOperationsMask: 1 };
   await app.drawn(async () => {
-    for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+    for (const type of ["dragEnter", "dragOver", "drop"])
+      await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
   });
   expect(await app.report()).toEqual(JSON.parse(command("report", "--format", "json", `${outputDir}/logs`)));
   await expect(app.count).toHaveText("15 requests");
@@ -52,7 +58,11 @@ test("a dropped folder is searched", async ({ app, page, context }, { outputDir 
 
 test("bad input names its cause, and the loaded run stays", async ({ app }) => {
   await app.open(sample("openstack-full"));
-  for (const [content, cause] of [["", "is empty"], [Buffer.alloc(900), "is binary"], ["hello\n", "no kube-apiserver log records"]]) {
+  for (const [content, cause] of [
+    ["", "is empty"],
+    [Buffer.alloc(900), "is binary"],
+    ["hello\n", "no kube-apiserver log records"],
+  ]) {
     await app.dropContent([["wrong.log", content]]);
     await expect(app.alert).toContainText(cause);
     await expect(app.alert).toContainText("kubectl -n kube-system logs");
@@ -61,7 +71,10 @@ test("bad input names its cause, and the loaded run stays", async ({ app }) => {
 });
 
 test("markup in a log stays text", async ({ app, page }) => {
-  const text = readFileSync(sample("stops-at-gateway"), "utf8").replaceAll("user-agent:kubelet", "user-agent:<img id=x>");
+  const text = readFileSync(sample("stops-at-gateway"), "utf8").replaceAll(
+    "user-agent:kubelet",
+    "user-agent:<img id=x>",
+  );
   await app.open({ name: "<b>x.log", mimeType: "", buffer: Buffer.from(text) });
   await app.button(/stalled on etcd/).click();
   await expect(app.details).toContainText("<img id=x>");

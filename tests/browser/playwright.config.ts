@@ -9,5 +9,9 @@ export default defineConfig({
   expect: { timeout: 15_000 },
   reporter: "list",
   forbidOnly: true,
-  use: { viewport: { width: 1440, height: 900 }, launchOptions: chromiumOptions, permissions: ["clipboard-read", "clipboard-write"] },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    launchOptions: chromiumOptions,
+    permissions: ["clipboard-read", "clipboard-write"],
+  },
 });

@@ -39,7 +39,11 @@ test("a link from the command is readable on a phone", async ({ app, page, addre
 
 test("cut, damaged and newer links each say so", async ({ app, page, address }) => {
   const link = command("link", "--base", address, FULL).trim();
-  const broken = { "cut short": link.slice(0, 4000), damaged: `${link.slice(0, 900)}AAAAAA${link.slice(906)}`, "newer release": link.replace("#run=1", "#run=7") };
+  const broken = {
+    "cut short": link.slice(0, 4000),
+    damaged: `${link.slice(0, 900)}AAAAAA${link.slice(906)}`,
+    "newer release": link.replace("#run=1", "#run=7"),
+  };
   for (const [message, url] of Object.entries(broken)) {
     await page.goto(url);
     await expect(app.alert).toContainText(message);
@@ -77,11 +81,16 @@ test("a hosted log is fetched only after asking, and without credentials", async
   const other = await listen((request, response) => {
     seen.push(request.headers);
     const cors = request.url === "/closed.log" ? {} : { "access-control-allow-origin": "*" };
-    if (request.url === "/login") response.writeHead(200, { ...cors, "content-type": "text/html" }).end("<html>Sign in");
+    if (request.url === "/login")
+      response.writeHead(200, { ...cors, "content-type": "text/html" }).end("<html>Sign in");
     else response.writeHead(request.url === "/gone.log" ? 404 : 200, cors).end(readFileSync(FULL));
   });
   await context.addCookies([{ name: "session", value: "secret", url: other.url }]);
-  for (const [path, message] of [["closed.log", "CORS"], ["gone.log", "HTTP 404"], ["login", "login page"]]) {
+  for (const [path, message] of [
+    ["closed.log", "CORS"],
+    ["gone.log", "HTTP 404"],
+    ["login", "login page"],
+  ]) {
     await page.goto(`${address}#url=${other.url}${path}`);
     await app.button("Fetch and open").click();
     await expect(app.alert).toContainText(message);
@@ -102,7 +111,11 @@ test("a hosted log is fetched only after asking, and without credentials", async
 
 test("exports equal the command's", async ({ app }) => {
   await app.open(FULL);
-  for (const [name, format] of [["JSON", "json"], ["Markdown", "markdown"], ["SVG", "svg"]]) {
+  for (const [name, format] of [
+    ["JSON", "json"],
+    ["Markdown", "markdown"],
+    ["SVG", "svg"],
+  ]) {
     expect((await app.exported(name)).toString()).toBe(command("report", "--format", format, FULL));
   }
   const png = await app.exported("PNG");
@@ -113,7 +126,10 @@ test("exports equal the command's", async ({ app }) => {
 
 test("all that the page can download is at most 600 KB gzipped, and its code has hashed names", () => {
   const names = readdirSync(`${root}/dist`);
-  const bytes = names.reduce((sum, name) => sum + gzipSync(readFileSync(`${root}/dist/${name}`), { level: 9 }).length, 0);
+  const bytes = names.reduce(
+    (sum, name) => sum + gzipSync(readFileSync(`${root}/dist/${name}`), { level: 9 }).length,
+    0,
+  );
   console.log(`download: ${bytes} bytes`);
   expect(bytes).toBeLessThanOrEqual(600_000);
   expect(names.filter((name) => /\.(js|wasm|css)$/.test(name) && !/-[0-9a-f]{4,}/.test(name))).toEqual([]);

@@ -86,12 +86,17 @@ for (const colorScheme of ["light", "dark"]) {
     await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
     const check = async () => {
       const { violations } = await new AxeBuilder({ page }).analyze();
-      expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))).toEqual([]);
+      expect(
+        violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      ).toEqual([]);
     };
     await check();
     await app.open(sample("openstack-full"));
     await check();
-    for (const [finding, tab] of [[/stalled on etcd/, "Requests"], [/longest installs/, "Log"]]) {
+    for (const [finding, tab] of [
+      [/stalled on etcd/, "Requests"],
+      [/longest installs/, "Log"],
+    ]) {
       await app.button(finding).click();
       await app.button(tab).click();
       await check();

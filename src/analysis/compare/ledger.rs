@@ -69,11 +69,7 @@ pub fn of(study: &Study) -> Vec<Entry> {
             target: Some(component.target(log)),
             component: Some(index),
             next: if let Tail::Until { next, .. } = component.tail { Some(phases + next) } else { None },
-            keys: [
-                component.identity.iter().cloned().collect(),
-                stems.collect(),
-                vec![format!("label {}", component.label)],
-            ],
+            keys: [component.identity.clone(), stems.collect(), vec![format!("label {}", component.label)]],
             ..plain(EntryKind::Component, &component.label, component.start() - log.start, component.charged)
         });
     }

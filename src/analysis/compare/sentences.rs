@@ -106,7 +106,7 @@ impl Pair<'_> {
             delta.abs(),
             self.like_for_like().next(),
             text,
-            "The table of differences adds up to the difference in span.",
+            "The Differences table has them all.",
         )
     }
 
@@ -172,7 +172,7 @@ impl Pair<'_> {
                 difference.delta.abs(),
                 Some(difference),
                 text,
-                "Compare the signs of its two bars.",
+                "Its details show the log lines behind the bar.",
             ))
         };
         self.like_for_like().take(20).filter_map(finding).collect()

@@ -14,10 +14,9 @@ pub use signs::{Sign, SignKind};
 use super::rules::Rules;
 use super::{Kind, Run, Target};
 use crate::model::Log;
-use crate::sorting::Sort as _;
+use crate::sorting::{Sort as _, distinct};
 use crate::time::{Span, Time};
 use foldhash::HashMap;
-use std::collections::BTreeSet;
 
 /// After a longer silence, the next install says nothing about when this one ended.
 const LONGEST_TAIL: Span = Span::secs(3600);
@@ -26,7 +25,7 @@ const LONGEST_TAIL: Span = Span::secs(3600);
 pub struct Component {
     pub label: String,
     /// What it is recognised by in another run, whatever its label: root domains and Service stems.
-    pub identity: BTreeSet<String>,
+    pub identity: Vec<String>,
     /// In order of time, and never empty.
     pub signs: Vec<Sign>,
     /// First uses of its kinds that came too late to be part of the install.
@@ -89,10 +88,7 @@ impl Component {
 
     /// The API groups and Services that rules match it by.
     pub fn subjects(&self, log: &Log) -> Vec<String> {
-        let mut subjects: Vec<String> = self.signs.iter().map(|sign| sign.subject(log).into()).collect();
-        subjects.sort_with(Ord::cmp);
-        subjects.dedup();
-        subjects
+        distinct(self.signs.iter().map(|sign| sign.subject(log)))
     }
 }
 
@@ -129,7 +125,7 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> Vec
             continue;
         }
         let index = *index_of.entry(key).or_insert_with(|| {
-            let (label, identity, signs, later_uses) = (label.to_owned(), BTreeSet::new(), Vec::new(), Vec::new());
+            let (label, identity, signs, later_uses) = (label.to_owned(), Vec::new(), Vec::new(), Vec::new());
             components.push(Component {
                 label,
                 identity,
@@ -143,11 +139,12 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> Vec
         });
         let component = &mut components[index];
         component.corrected |= rule.is_some();
-        component.identity.insert(sign.identity(log));
+        component.identity.push(sign.identity(log));
         component
             .signs
             .push(Sign { reason: if rule.is_some() { "matches one of your rules" } else { sign.reason }, ..*sign });
     }
+    components.iter_mut().for_each(|component| component.identity = distinct(std::mem::take(&mut component.identity)));
     components
 }
 

@@ -85,7 +85,7 @@ pub fn leases(run: &Run) -> Vec<Finding> {
             String::new()
         };
         let text = format!(
-            "A lease call by {} took {} at {}{others}; {source} is {limit}. That risks its leadership, but proves no loss.",
+            "A leader-election lease call by {} took {} at {}{others}; {source} is {limit}. A risk of lost leadership, not proof.",
             log.client(worst),
             worst.duration,
             log.moment(worst.start),

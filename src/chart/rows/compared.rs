@@ -34,7 +34,7 @@ pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
     for placer in placers {
         let first = rows.len();
         single::outages(placer, &mut rows);
-        rows[first..].iter_mut().for_each(|row| row.tag = letter(placer.run).into());
+        rows[first..].iter_mut().for_each(|row| (row.tag, row.is_pinned) = (letter(placer.run).into(), false));
     }
     rows
 }
@@ -55,6 +55,7 @@ fn row(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
     });
     (row.label, row.tag, row.depth, row.continues) =
         (if run == 0 { line.label.clone() } else { String::new() }, letter(run).into(), 1, run > 0);
+    row.run = Some(run);
     row.figures[1].clear();
     row.tip.push(format!("run {}", comparison.name(run)));
     if let Some(difference) = comparison.difference(line, run).filter(|_| run != comparison.baseline) {

@@ -19,6 +19,7 @@ pub struct Rows {
     /// The heads of the two columns of figures.
     pub headings: [&'static str; 2],
     pub stalls: Vec<Band>,
+    pub is_comparison: bool,
 }
 
 #[derive(Clone, Default)]
@@ -26,6 +27,10 @@ pub struct Row {
     pub label: String,
     /// In a comparison, the letter of its run.
     pub tag: String,
+    /// In a comparison, the run whose stalls it shows.
+    pub run: Option<usize>,
+    /// A lane that stays in view at the bottom while it is scrolled out below.
+    pub is_pinned: bool,
     pub depth: usize,
     pub is_heading: bool,
     /// It belongs with the row above.
@@ -97,6 +102,7 @@ impl Rows {
                     row_height: 16.0,
                     headings: ["duration", "change"],
                     stalls,
+                    is_comparison: true,
                 }
             }
             None => Rows {
@@ -104,6 +110,7 @@ impl Rows {
                 row_height: 18.0,
                 headings: ["duration", "share"],
                 stalls,
+                is_comparison: false,
             },
         }
     }

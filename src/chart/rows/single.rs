@@ -186,7 +186,7 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
     heading.marks = run.outages.iter().flat_map(|outage| outage_marks(placer, outage)).collect();
     heading.figures[0] = count(run.outages.len(), "outage");
     heading.tip = vec![heading.label.clone()];
-    rows.push(heading);
+    rows.push(Row { is_pinned: true, ..heading });
     rows.extend(outages::by_webhook(&run.outages).into_iter().filter(|_| is_open).map(|outages| {
         let (webhook, policy) = (outages[0].webhook, outages[0].policy);
         let failures = || outages.iter().flat_map(|outage| &outage.failures).map(|failure| failure.0);
@@ -228,5 +228,5 @@ fn etcd(placer: &Placer, rows: &mut Vec<Row>) {
     let marks = marks.collect();
     let tip = vec!["etcd's own log".into(), "slow applies, slow syncs and elections".into()];
     let figures = [format!("{} slow", words::number(slow)), String::new()];
-    rows.push(Row { label: "etcd".into(), is_heading: true, marks, figures, tip, ..Row::default() });
+    rows.push(Row { label: "etcd".into(), is_heading: true, is_pinned: true, marks, figures, tip, ..Row::default() });
 }

@@ -91,9 +91,9 @@ pub fn breakdown(query: &Query) -> Table {
     }
     let mut groups: Vec<(&str, Vec<Span>)> = values.texts.into_iter().zip(durations).collect();
     groups.sort_on(|(_, durations)| std::cmp::Reverse(durations.len()));
-    let row = |(value, mut durations): (&str, Vec<Span>)| {
+    let row = |(value, durations): (&str, Vec<Span>)| {
         let longest = durations.iter().copied().max().unwrap_or_default();
-        let cells = vec![text(value), number(durations.len()), span(median(&mut durations)), span(longest)];
+        let cells = vec![text(value), number(durations.len()), span(median(&durations)), span(longest)];
         (cells, Row { action: Some(Action::Filter(query.facet, value.into())), ..Row::default() })
     };
     let footnote =
@@ -102,8 +102,9 @@ pub fn breakdown(query: &Query) -> Table {
 }
 
 /// `durations` must not be empty.
-pub fn median(durations: &mut [Span]) -> Span {
-    let is_even = durations.len().is_multiple_of(2);
-    let (lower, middle, _) = durations.select_nth_unstable(durations.len() / 2);
-    lower.iter().max().filter(|_| is_even).map_or(*middle, |below| Span(below.0.midpoint(middle.0)))
+pub fn median(durations: &[Span]) -> Span {
+    // The same type as the table's sort keys, so that the sort is compiled once.
+    let mut keyed: Vec<(i64, u32)> = durations.iter().map(|duration| (duration.0, 0)).collect();
+    keyed.sort_unstable();
+    Span(keyed[(keyed.len() - 1) / 2].0.midpoint(keyed[keyed.len() / 2].0))
 }

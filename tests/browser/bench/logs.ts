@@ -18,10 +18,14 @@ function random(index: number, salt: number): number {
   return ((bits ^ (bits >>> 13)) >>> 0) / 2 ** 32;
 }
 
-const pick = (names: string[], index: number, salt: number): string => names[Math.floor(random(index, salt) * names.length)] ?? "";
+const pick = (names: string[], index: number, salt: number): string =>
+  names[Math.floor(random(index, salt) * names.length)] ?? "";
 const iso = (ms: number): string => new Date(START + ms).toISOString();
 const clock = (ms: number): string => iso(ms).slice(11, 23);
-const hex = (index: number, salt: number): string => Math.floor(random(index, salt) * 2 ** 32).toString(16).padStart(8, "0");
+const hex = (index: number, salt: number): string =>
+  Math.floor(random(index, salt) * 2 ** 32)
+    .toString(16)
+    .padStart(8, "0");
 const auditId = (index: number): string => `${hex(index, 4)}-0000-4000-8000-0000${hex(index, 5)}`;
 const agent = (index: number): string => `${pick(CLIENTS, index, 2)}/v1.28.13 (linux/amd64) kubernetes/024ab2a`;
 
@@ -54,17 +58,27 @@ function trace(index: number, end: number, userAgent: string): string[] {
 
 function chatter(index: number, ms: number): string {
   return index % 10 === 0
-    ? klog(ms, "watcher.go:245", `watch chan error: etcdserver: mvcc: required revision has been compacted, at revision ${index}`, "W")
+    ? klog(
+        ms,
+        "watcher.go:245",
+        `watch chan error: etcdserver: mvcc: required revision has been compacted, at revision ${index}`,
+        "W",
+      )
     : klog(ms, "handler.go:275", `Adding GroupVersion metrics.k8s.io v1beta1 to ResourceManager`);
 }
 
 /** About 1,000 traces per MB, with other lines between them. */
 export const traces: Shape = (index) => {
   const ms = 10_000 + index * 600;
-  return [...(index === 0 ? boot(0) : []), ...trace(index, ms, agent(index)), ...(index % 5 === 0 ? [] : [chatter(index, ms + 5)])];
+  return [
+    ...(index === 0 ? boot(0) : []),
+    ...trace(index, ms, agent(index)),
+    ...(index % 5 === 0 ? [] : [chatter(index, ms + 5)]),
+  ];
 };
 
-export const cri: Shape = (index) => traces(index).map((line) => `${iso(10_000 + index * 600).slice(0, -1)}456789Z stderr F ${line}`);
+export const cri: Shape = (index) =>
+  traces(index).map((line) => `${iso(10_000 + index * 600).slice(0, -1)}456789Z stderr F ${line}`);
 
 export const verbose: Shape = (index) => {
   const [ms, resource] = [10_000 + index * 5, pick(RESOURCES, index, 3)];
@@ -77,7 +91,11 @@ export const verbose: Shape = (index) => {
 
 export const services: Shape = (index) => [
   ...(index === 0 ? boot(0) : []),
-  klog(10_000 + index * 4000, "alloc.go:330", `"allocated clusterIPs" service="team/app${index}-api" clusterIPs={"IPv4":"10.96.0.9"}`),
+  klog(
+    10_000 + index * 4000,
+    "alloc.go:330",
+    `"allocated clusterIPs" service="team/app${index}-api" clusterIPs={"IPv4":"10.96.0.9"}`,
+  ),
 ];
 export const restarts: Shape = (index) => boot(index * 5000);
 export const agents: Shape = (index) => trace(index, 10_000 + index * 600, `client-${index}/v1`);
@@ -91,7 +109,10 @@ export interface Plan {
 }
 
 /** Writes the log unless it is there already. A name that ends in `.gz` is compressed. */
-export async function generate(path: string, { shape, megabytes = Infinity, records = Infinity, lineBreak = "\n" }: Plan): Promise<string> {
+export async function generate(
+  path: string,
+  { shape, megabytes = Infinity, records = Infinity, lineBreak = "\n" }: Plan,
+): Promise<string> {
   function* chunks(): Generator<string> {
     let [bytes, chunk] = [0, ""];
     for (let index = 0; index < records && bytes + chunk.length < megabytes * 1e6; index++) {

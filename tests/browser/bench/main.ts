@@ -53,7 +53,9 @@ async function freshLoad(path: string): Promise<Load> {
   return load(browser, page, path).finally(() => page.close());
 }
 
-console.log("| Log | MB | Result | Page, s | Only reading, s | Command, s | lnav, s | wasm, MB | Process, MB | Longest task, ms |");
+console.log(
+  "| Log | MB | Result | Page, s | Only reading, s | Command, s | lnav, s | wasm, MB | Process, MB | Longest task, ms |",
+);
 console.log(`|${" --- |".repeat(10)}`);
 for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name))) {
   const path = await logs.generate(join(folder, name), plan);
@@ -65,18 +67,30 @@ for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name)
     await repeat(() => commandSeconds(join(root, "target/release/kube-bringup"), "report", path)),
     isOrdinary ? await repeat(() => commandSeconds("lnav", "-n", "-c", ";select count(*) from all_logs", path)) : [],
   ].map((times) => (times.length ? median(times).toFixed(2) : ""));
-  const others = (["wasmMegabytes", "processMegabytes", "longestTaskMs"] as const).map((key) => median(loads.map((load) => load[key])).toFixed(0));
-  console.log(`| ${[name, (statSync(path).size / 1e6).toFixed(0), loads[0]?.requests, ...seconds, ...others].join(" | ")} |`);
+  const others = (["wasmMegabytes", "processMegabytes", "longestTaskMs"] as const).map((key) =>
+    median(loads.map((load) => load[key])).toFixed(0),
+  );
+  console.log(
+    `| ${[name, (statSync(path).size / 1e6).toFixed(0), loads[0]?.requests, ...seconds, ...others].join(" | ")} |`,
+  );
 }
 
 if (wanted("interaction")) {
   const sample = await repeat(() => freshLoad(join(root, "tests/fixtures/samples/openstack-full.log")));
   console.log(`\nA sample, to charts: ${(median(sample.map((load) => load.seconds)) * 1e3).toFixed(0)} ms`);
   const page = await openPage(browser, host.url);
-  const { requests } = await load(browser, page, await logs.generate(join(folder, "traces-256.log"), { shape: logs.traces, megabytes: 256 }));
+  const { requests } = await load(
+    browser,
+    page,
+    await logs.generate(join(folder, "traces-256.log"), { shape: logs.traces, megabytes: 256 }),
+  );
   const frames = await frameTimes(page);
-  console.log(`Frames with ${requests}: median ${frames[120]?.toFixed(1)} ms, 95th percentile ${frames[228]?.toFixed(1)} ms`);
-  console.log(`Longest task of a facet filter: ${await longestTask(page, () => page.locator("button.entry").first().click())} ms`);
+  console.log(
+    `Frames with ${requests}: median ${frames[120]?.toFixed(1)} ms, 95th percentile ${frames[228]?.toFixed(1)} ms`,
+  );
+  console.log(
+    `Longest task of a facet filter: ${await longestTask(page, () => page.locator("button.entry").first().click())} ms`,
+  );
   const start = performance.now();
   const searchTask = await longestTask(page, async () => {
     await page.getByRole("searchbox").fill("team-7/");

@@ -40,20 +40,29 @@ export async function openPage(browser: Browser, url: string): Promise<Page> {
 /** The highest resident memory so far of any renderer process. Linux only. */
 async function processMegabytes(browser: Browser): Promise<number> {
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const peak = (pid: number): number => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1e3;
-  return process.platform === "linux" ? Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id))) : Number.NaN;
+  const peak = (pid: number): number =>
+    Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1e3;
+  return process.platform === "linux"
+    ? Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id)))
+    : Number.NaN;
 }
 
 /** From picking the file to `charts-drawn`, or to a refusal. */
 export async function load(browser: Browser, page: Page, path: string): Promise<Load> {
   await page.evaluate(() => performance.clearMarks());
   await page.setInputFiles("#browse", path);
-  await page.waitForFunction(() => performance.getEntriesByName("charts-drawn").length || document.querySelector("[role=alert]"), null, { polling: 50 });
+  await page.waitForFunction(
+    () => performance.getEntriesByName("charts-drawn").length || document.querySelector("[role=alert]"),
+    null,
+    { polling: 50 },
+  );
   const measured = await page.evaluate(() => ({
-    seconds: ((performance.getEntriesByName("charts-drawn")[0]?.startTime ?? performance.now()) - window.probe.pickedAt) / 1e3,
+    seconds:
+      ((performance.getEntriesByName("charts-drawn")[0]?.startTime ?? performance.now()) - window.probe.pickedAt) / 1e3,
     requests: document.querySelector(".legend h2")?.textContent ?? "refused",
     longestTaskMs: window.probe.longestTask,
-    wasmMegabytes: (Number(document.documentElement.dataset.workerBytes ?? 0) + (window.probe.memory?.buffer.byteLength ?? 0)) / 1e6,
+    wasmMegabytes:
+      (Number(document.documentElement.dataset.workerBytes ?? 0) + (window.probe.memory?.buffer.byteLength ?? 0)) / 1e6,
   }));
   return { ...measured, processMegabytes: await processMegabytes(browser) };
 }
