@@ -31,9 +31,18 @@ fn reports_are_masked_on_request_and_links_by_default() {
     assert!(printed(&["report", "--mask", FULL]).contains("kube-apiserver-node-1"));
     let saved = format!("{}/run.kbrun", env!("CARGO_TARGET_TMPDIR"));
     for (flags, node) in [(&[][..], "node-1"), (&["--no-mask"], "instance")] {
-        let link = printed(&[&["link", "--base", "https://example.com/page/", "--save", &saved, FULL], flags].concat());
+        let link = printed(
+            &[
+                &["link", "--base", "https://example.com/page/", "--title", "instance is slow", "--save", &saved, FULL],
+                flags,
+            ]
+            .concat(),
+        );
         assert!(link.starts_with("https://example.com/page/#run=1.") && link.lines().count() == 1);
-        assert!(printed(&["report", &saved]).contains(&format!("kube-apiserver-{node}")));
+        let report = printed(&["report", &saved]);
+        assert!(
+            report.starts_with(&format!("# {node} is slow\n")) && report.contains(&format!("kube-apiserver-{node}"))
+        );
     }
 }
 

@@ -43,6 +43,9 @@ enum Action {
         /// Where the page is hosted
         #[arg(long, value_name = "URL")]
         base: String,
+        /// What to call the run, instead of its file's name
+        #[arg(long)]
+        title: Option<String>,
         /// Keep addresses, host, node and user names, audit ids and tokens
         #[arg(long)]
         no_mask: bool,
@@ -109,14 +112,18 @@ fn execute(command: Command) -> Result<String> {
         opened
     };
     match command.action {
-        Action::Link { base, no_mask, save, logs } => {
+        Action::Link { base, title, no_mask, save, logs } => {
             if !["https://", "http://", "file://"].iter().any(|scheme| base.starts_with(scheme)) {
                 return Err(format!(
                     "--base {base} is no web address. Give the page's own, such as https://example.com/kube-bringup/."
                 )
                 .into());
             }
-            print_link(&with_rules(input::open(&logs, true)?), &base, !no_mask, save.as_deref())
+            let mut opened = with_rules(input::open(&logs, true)?);
+            if let Some((title, (run, _))) = title.zip(opened.runs.first_mut()) {
+                run.log.title = title;
+            }
+            print_link(&opened, &base, !no_mask, save.as_deref())
         }
         Action::Report { output, logs } => render(with_rules(input::open(&logs, output.mask)?), &output),
         Action::Compare { output, runs } => {

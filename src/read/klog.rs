@@ -18,7 +18,7 @@ pub const LONGEST_HEADER: usize = 192;
 
 pub fn header(bytes: &[u8]) -> Option<Header> {
     let bytes = &bytes[..bytes.len().min(LONGEST_HEADER)];
-    let [level, m0, m1, d0, d1, b' ', rest @ ..] = bytes else { return None };
+    let [level, m0, m1, d0, d1, ..] = bytes else { return None };
     let level = match level {
         b'I' => Level::Info,
         b'W' => Level::Warning,
@@ -27,15 +27,20 @@ pub fn header(bytes: &[u8]) -> Option<Header> {
         _ => return None,
     };
     let (month, day) = (scan::two_digits(*m0, *m1)? as i8, scan::two_digits(*d0, *d1)? as i8);
-    let (time, used) = scan::time_of_day(rest)?;
     let past_blanks = |from: usize| {
         let mut at = from;
-        while at < bytes.len() && matches!(bytes[at], b' ' | b'\t') {
-            at += 1;
+        loop {
+            at += match bytes[at..] {
+                [b' ' | b'\t', ..] => 1,
+                // A no-break space, as copied from a web page.
+                [0xc2, 0xa0, ..] => 2,
+                _ => return (at > from).then_some(at),
+            };
         }
-        (at > from).then_some(at)
     };
-    let pid = past_blanks(6 + used)?;
+    let clock = past_blanks(5)?;
+    let (time, used) = scan::time_of_day(&bytes[clock..])?;
+    let pid = past_blanks(clock + used)?;
     let file = past_blanks(pid + scan::count_digits(&bytes[pid..]))?;
     let colon = file + memchr::memchr3(b':', b' ', b'\n', &bytes[file..])?;
     let close = colon + 1 + scan::count_digits(&bytes[colon + 1..]);
@@ -51,7 +56,7 @@ pub fn header(bytes: &[u8]) -> Option<Header> {
 pub fn find_header(bytes: &[u8]) -> Option<usize> {
     const FIRST_COLON: usize = "I0314 09".len();
     memchr::memchr_iter(b':', bytes)
-        .filter_map(|colon| colon.checked_sub(FIRST_COLON))
+        .filter_map(|colon| colon.checked_sub(FIRST_COLON + usize::from(colon >= 3 && bytes[colon - 3] == 0xa0)))
         .find(|start| header(&bytes[*start..]).is_some())
 }
 

@@ -88,10 +88,14 @@ impl Splitter {
         // Each search stops at the other's find, so that neither runs far ahead again and again.
         let searched = window(limits::RECORD_BYTES + klog::LONGEST_HEADER);
         let mut from = 0;
-        while let Some(found) = memchr::memchr2(b'\n', b']', &searched[from..]) {
+        while let Some(found) = memchr::memchr3(b'\n', b']', b'{', &searched[from..]) {
             let at = from + found;
             if searched[at] == b'\n' {
                 return Some((at + 1, true));
+            }
+            // The etcd client's lines have no klog header.
+            if at > 0 && searched[at - 1].is_ascii_whitespace() && searched[at..].starts_with(b"{\"level\":\"") {
+                return Some((at, true));
             }
             let earliest = from.max(at.saturating_sub(klog::LONGEST_HEADER)).max(1).min(at);
             if let Some(header) = klog::find_header(&searched[earliest..=at]) {

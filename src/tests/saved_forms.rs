@@ -90,9 +90,18 @@ fn encodings_and_compression() {
         members,
         gzip(utf16(u16::to_le_bytes)),
         fenced.into_bytes(),
+        sample_text(SAMPLE).replace(' ', "\u{a0}").into_bytes(),
     ];
     for (index, bytes) in forms.iter().enumerate() {
         assert_same(&format!("form {index}"), &[("test.log", bytes)]);
+    }
+}
+
+#[test]
+fn flattening_keeps_the_etcd_clients_lines() {
+    let text = fixture_text("recorded/v1.25.3-default.apiserver.log");
+    for line_break in [" ", "\r"] {
+        assert_eq!(report(&study(text.replace('\n', line_break))), report(&study(&text)));
     }
 }
 

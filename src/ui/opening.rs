@@ -112,11 +112,12 @@ pub async fn open(state: State, batch: Batch, intent: Intent) {
         Err(Some((_, true))) if intent == Intent::Decide => merge(state, batch).await,
         result => {
             let Some(opened) = or_refuse(state, result) else { return };
+            let Some(opened) = separated(state, &batch, opened).await else { return };
             let kinship = || {
                 kinship::of(&state.stage.get_untracked().studies[state.stage.get_untracked().main].run, &opened.runs[0])
             };
             let intent = match intent {
-                Intent::Decide if opened.setting.is_some() => Intent::Replace,
+                Intent::Decide if opened.setting.is_some() || opened.runs.len() > 1 => Intent::Replace,
                 Intent::Decide => match kinship() {
                     Kinship::SameRun => Intent::Merge,
                     Kinship::AnotherRun if state.runs.read_untracked().len() < limits::RUNS => Intent::Compare,
@@ -128,6 +129,22 @@ pub async fn open(state: State, batch: Batch, intent: Intent) {
             decide(state, intent).await;
         }
     }
+}
+
+/// Files that each create a cluster are runs to compare, not one run.
+async fn separated(state: State, batch: &Batch, merged: Opened) -> Option<Opened> {
+    let files = batch.inputs.len();
+    if !(2..=limits::RUNS).contains(&files) || kinship::runs_in(&merged.runs[0]) != files {
+        return Some(merged);
+    }
+    let mut all = Opened::default();
+    for input in &batch.inputs {
+        let alone = Batch::of(&input.path, input.blob.clone());
+        let opened = or_refuse(state, read_files(state, &alone, alone.title()).await)?;
+        all.runs.extend(opened.runs);
+        all.origins.extend(opened.origins);
+    }
+    Some(all)
 }
 
 /// Does with the files that were read last what `intent` says.

@@ -10,6 +10,12 @@ pub enum Kinship {
     Unclear,
 }
 
+/// How many separate runs were read as one: each creates its cluster. Peers may race to, but only within moments.
+pub fn runs_in(run: &Run) -> usize {
+    let creations: Vec<_> = run.starts().filter(|boot| boot.new_cluster).collect();
+    creations.chunk_by(|a, b| b.start - a.start < Span::secs(60)).count()
+}
+
 pub fn of(loaded: &Run, dropped: &Run) -> Kinship {
     let creation = |run: &Run| run.starts().find(|boot| boot.new_cluster).map(|boot| boot.start);
     let gap = loaded.log.start.max(dropped.log.start) - loaded.log.end.min(dropped.log.end);

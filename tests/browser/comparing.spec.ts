@@ -23,6 +23,11 @@ test("another run is compared, and the comparison travels in a link", async ({ a
   await expect(app.count).toHaveText("15 requests");
 });
 
+test("two runs that are dropped together are compared", async ({ app, page }) => {
+  await app.drawn(() => app.drop(A, B));
+  await expect(page.getByText("2 runs compared")).toBeVisible();
+});
+
 test("where times do not settle it, the page asks", async ({ app, page }) => {
   await app.open(A);
   await app.drop(A);

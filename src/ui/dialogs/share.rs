@@ -17,9 +17,11 @@ const CUTS: [(usize, &str); 3] =
 
 pub fn share(state: State) -> AnyView {
     let (mask, slot) = (RwSignal::new(true), Slot::new());
+    let (title, is_one_run) = state.runs.with(|runs| (RwSignal::new(runs[0].log.title.clone()), runs.len() == 1));
+    let retitle = move |event: leptos::ev::Event| title.set(event_target_value(&event));
     let made = RwSignal::new(None::<Result<Shared, String>>);
     effect(move || {
-        let job = Job::Share { setting: state.setting_json(), mask: mask.get() };
+        let job = Job::Share { setting: state.setting_json(), mask: mask.get(), title: title.get() };
         made.set(None);
         leptos::task::spawn_local(async move {
             match state.work(slot, job).await.map(|parcel| parcel.header) {
@@ -50,6 +52,7 @@ pub fn share(state: State) -> AnyView {
     view! {
         <p>"The link carries the log's text and your view in its address. Nothing is uploaded."</p>
         {link::is_local(&browser::base_address()).then(|| paragraph("caution", local))}
+        {is_one_run.then(|| view! { <label class="check">"Title" <input class="title" maxlength="200" value=title.get_untracked() on:input=retitle /></label> })}
         {checkbox("Mask addresses, names and tokens", mask)}
         <input readonly aria-label="Link" prop:value=move || address.get().unwrap_or_default() on:focus=select_all />
         <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", save)}</div>

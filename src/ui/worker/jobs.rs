@@ -66,7 +66,10 @@ impl Progress {
     }
 }
 
-async fn perform(Parcel { header: job, runs, texts }: Parcel<Job>) -> Result<(), Refusal> {
+async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result<(), Refusal> {
+    if let (Job::Share { title, .. }, Some(first)) = (&job, runs.first_mut()) {
+        first.log.title.clone_from(title);
+    }
     let texts: Vec<Texts> = texts.into_iter().map(Texts).collect();
     let sourced: Vec<Sourced> = runs.iter().zip(&texts).map(|(run, texts)| (run, texts as &dyn Sources)).collect();
     let files = texts.first().map_or(&[][..], |files| &files.0);
@@ -86,7 +89,9 @@ async fn perform(Parcel { header: job, runs, texts }: Parcel<Job>) -> Result<(),
             }
             reply(&Reply::Matches(matches), &[], &[]);
         }
-        Job::Share { setting, mask } => reply(&Reply::Shared(Shared::new(&sourced, &parse(&setting), mask)?), &[], &[]),
+        Job::Share { setting, mask, .. } => {
+            reply(&Reply::Shared(Shared::new(&sourced, &parse(&setting), mask)?), &[], &[])
+        }
         Job::Pack => reply(
             &Reply::Packed(pack::compress(&pack::plain(&sourced, &Setting::default(), Extent::Whole, None)?)),
             &[],

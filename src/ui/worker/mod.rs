@@ -27,9 +27,11 @@ pub enum Job {
     /// Reads packed runs from the first blob.
     Unpack,
     Search(Filter),
+    /// `title` replaces the first run's.
     Share {
         setting: String,
         mask: bool,
+        title: String,
     },
     /// Packs the runs whole and unmasked.
     Pack,
