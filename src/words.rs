@@ -29,8 +29,9 @@ pub fn times(value: usize) -> String {
     }
 }
 
-/// `a, b and c`, or `a, b, c and 4 more` past `most` items.
+/// `a, b and c`, or `a, b, c and 4 more` past `most` items. A single one more is named, which is as short.
 pub fn list<T: AsRef<str>>(items: &[T], most: usize) -> String {
+    let most = most + usize::from(items.len() == most + 1);
     let mut shown: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();
     let more = format!("{} more", number(items.len() - shown.len()));
     if items.len() > most {
@@ -72,9 +73,15 @@ pub fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// Log text for a one-line place. Control characters are invalid in XML, and would drive a terminal.
+/// Log text for a one-line place. Control characters are invalid in XML, and would drive a terminal
+/// or turn the text around them backwards.
 pub fn one_line(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+    text.replace(
+        |c: char| {
+            c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        },
+        " ",
+    )
 }
 
 /// The distinct items, most frequent first, each with its count.

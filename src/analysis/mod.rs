@@ -53,6 +53,16 @@ impl Run {
         self.boots.iter().filter(|boot| boot.start_seen)
     }
 
+    /// The newest minor release that ran.
+    pub fn minor_release(&self) -> Option<u32> {
+        self.versions().iter().filter_map(|version| version.split('.').nth(1)?.parse().ok()).max()
+    }
+
+    /// Whether the log may time no request even if some were slow: from 1.31, traces need `-v=2`.
+    pub fn may_hide_stalls(&self) -> bool {
+        self.log.requests.is_empty() && self.minor_release().is_none_or(|minor| minor >= 31)
+    }
+
     /// The releases that ran, in order of first start.
     pub fn versions(&self) -> Vec<&str> {
         let mut seen = foldhash::HashSet::default();
@@ -70,8 +80,8 @@ pub struct Study {
 
 impl Study {
     pub fn new(run: Arc<Run>, rules: &rules::Rules) -> Study {
-        let components = components::find(&run, rules);
-        let findings = findings::ranked(&run, &components);
+        let (components, has_hidden) = components::find(&run, rules);
+        let findings = findings::ranked(&run, &components, has_hidden);
         Study { run, components, findings }
     }
 

@@ -99,7 +99,7 @@ pub fn find(log: &Log) -> Vec<Stall> {
 }
 
 fn etcd_log_range(log: &Log) -> Option<(Time, Time)> {
-    log.streams.iter().find(|stream| stream.role == Role::Etcd)?;
+    log.has_etcd_log().then_some(())?;
     let mut times = log.order.iter().filter(|id| log.stream_of(**id).role == Role::Etcd).map(|id| log.record(*id).time);
     times.next().map(|first| (first, times.next_back().unwrap_or(first)))
 }

@@ -47,6 +47,11 @@ pub struct Series {
     pub is_value: bool,
 }
 
+/// Runs skip amber, which is the colour of stalls.
+pub fn series_of_run(run: usize) -> usize {
+    [0, 3, 2, 4, 6][run % 5]
+}
+
 pub fn level(duration: crate::time::Span) -> f32 {
     // A float's bits are nearly its binary logarithm. Corrected, that is exact to a tenth of a pixel, and far faster.
     let bits = (duration.0.max(1000) as f32 * 1e-9).to_bits();
@@ -64,7 +69,7 @@ impl Dots {
             let series_of = match &stage.comparison {
                 Some(comparison) => {
                     series.push(Series {
-                        index: run,
+                        index: series_of_run(run),
                         label: comparison.name(run),
                         count: log.requests.len(),
                         is_value: false,
@@ -75,7 +80,8 @@ impl Dots {
             };
             points.extend(passing.requests[run].iter().map(|&index| {
                 let request = &log.requests[index as usize];
-                let series = series_of.as_ref().map_or(run as u8, |series_of| series_of[values.number(request)]);
+                let series =
+                    series_of.as_ref().map_or(series_of_run(run) as u8, |series_of| series_of[values.number(request)]);
                 Point {
                     x: (request.start - zero).as_secs(),
                     level: level(request.duration),
@@ -170,9 +176,14 @@ fn trouble_marks<'a>(stage: &'a Stage, run: usize, passing: &'a Passing) -> impl
 }
 
 fn emptiness(stage: &Stage) -> [String; 2] {
-    let minor = |version: &str| version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
     let turn_on = "Add --v=2 to the kube-apiserver flags to trace slow requests.";
-    let lines = match stage.shown().flat_map(|run| stage.studies[run].run.versions()).filter_map(minor).max() {
+    let lines = match stage.shown().filter_map(|run| stage.studies[run].run.minor_release()).max() {
+        _ if stage
+            .shown()
+            .all(|run| stage.studies[run].run.boots.iter().all(|boot| boot.start_seen && boot.serving.is_none())) =>
+        {
+            ["No request is timed: the apiserver is not seen to reach serving.", ""]
+        }
         Some(31..) => [
             "No request is timed: from Kubernetes 1.31 nothing is traced below -v=2. That does not mean the API was fast.",
             turn_on,

@@ -32,15 +32,17 @@ fn figure_columns(frame: &Frame) -> Vec<f64> {
     if frame.is_narrow() { vec![frame.width - 4.0] } else { vec![frame.width - 74.0, frame.width - 12.0] }
 }
 
-/// Those of one run, or of all.
+/// Those of one run that overlap a range, or all.
 pub fn draw_stalls(
     pen: Pen,
     frame: &Frame,
-    (stalls, run): (&[Band], Option<usize>),
+    (stalls, only): (&[Band], Option<(usize, Window)>),
     height: f64,
     selection: Option<Selection>,
 ) {
-    let own = stalls.iter().filter(|stall| run.is_none_or(|run| stall.selection.run == run));
+    let own = stalls.iter().filter(|stall| {
+        only.is_none_or(|(run, range)| stall.selection.run == run && range.overlaps(stall.start, stall.end))
+    });
     let visible = own.filter_map(|stall| Some((stall, frame.clip(stall.start, stall.end, 2.0)?)));
     // Neighbours are merged, so that thousands of stalls are a few calls and do not pile up to an opaque wall.
     let mut merged: Vec<(f64, f64)> = Vec::new();
@@ -95,11 +97,13 @@ impl Gantt<'_> {
             pen.rect((0.0, 0.0), (frame.width, row_height), Ink::Paper, 1.0);
             self.draw_row(pen, row, true, false);
         }
-        if below > 1 && !frame.is_narrow() {
-            let (label, x) = (format!("{} ↓", crate::words::count(below, "more row")), frame.right - 8.0);
-            let width = Font::SMALL.width(&label) + 10.0;
-            pen.rect((x + 6.0 - width, top - 19.0), (width, 16.0), Ink::Grid, 1.0);
-            pen.text(&label, (x, top - 11.0), Font::SMALL.right().ink(Ink::Text));
+        for (rows, arrow, y) in [(first, '↑', 11.0), (below, '↓', top - 11.0)] {
+            if rows > 1 && !frame.is_narrow() {
+                let (label, x) = (format!("{} {arrow}", crate::words::count(rows, "more row")), frame.right - 8.0);
+                let width = Font::SMALL.width(&label) + 10.0;
+                pen.rect((x + 6.0 - width, y - 8.0), (width, 16.0), Ink::Grid, 1.0);
+                pen.text(&label, (x, y), Font::SMALL.right().ink(Ink::Text));
+            }
         }
     }
 
@@ -122,7 +126,13 @@ impl Gantt<'_> {
             frame.draw_own_scale(pen, height, clear_from);
         }
         if frame != self.frame || row.run.is_some() {
-            draw_stalls(pen, &frame, (&self.rows.stalls, row.run), height, self.selection);
+            // In a comparison a band would pass for a bar, so a row has only those that touch its own.
+            let nowhere = Window { start: f64::INFINITY, end: f64::NEG_INFINITY };
+            let covered = row
+                .marks
+                .iter()
+                .fold(nowhere, |all, mark| Window { start: all.start.min(mark.start), end: all.end.max(mark.end) });
+            draw_stalls(pen, &frame, (&self.rows.stalls, row.run.map(|run| (run, covered))), height, self.selection);
         }
         if is_ruled && !row.continues {
             pen.rect((0.0, 0.0), (frame.width, 0.0), Ink::Grid, if row.is_heading { 1.0 } else { 0.5 });
@@ -157,7 +167,7 @@ impl Gantt<'_> {
                     if frame.is_narrow() {
                         format!("{length}, magnified below")
                     } else {
-                        format!("{length}, magnified below on a scale of its own · click to zoom in")
+                        format!("{length}, magnified below on a scale of its own")
                     },
                     Font::SMALL.ink(Ink::ControlPlane),
                 )
@@ -221,6 +231,7 @@ impl Gantt<'_> {
             hit.selection = Some(*selection);
             hit.tip = vec![row.tip.first().unwrap_or(&row.label).clone(), about.clone()];
         } else if let Some(lens) = self.lens(row).filter(|_| !row.continues) {
+            hit.tip.push("click to zoom in".into());
             hit.zoom = Some(Window { start: lens.start - lens.length() * 0.03, end: lens.end + lens.length() * 0.1 });
         }
         Some(hit)

@@ -159,11 +159,15 @@ impl Scatter<'_> {
             let places = [
                 (right + 7.0 + half, y),
                 (right + 7.0 + half, y - 9.0),
-                (right + 14.0 + half * 3.0, y),
+                (right + 7.0 + half, y + 9.0),
                 (left, y - 12.0),
                 (left - 7.0 - half, y),
             ];
-            if let Some(at) = places.into_iter().filter(|(x, _)| x - half > self.frame.left).find(is_free) {
+            if let Some(at) = places
+                .into_iter()
+                .filter(|(x, _)| x - half > self.frame.left && x - half < self.frame.right + 8.0)
+                .find(is_free)
+            {
                 pen.text(&label, at, font.centred());
                 occupied.extend([(at.0 - half, at.1), (at.0 + half, at.1)]);
             }

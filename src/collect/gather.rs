@@ -24,6 +24,8 @@ pub mod flag {
 
 /// Lines are a little out of order anyway. A longer step back is another log, appended to this one.
 const STEP_BACK: Span = Span::secs(10);
+/// After a shorter one, this many records are searched for the same line.
+const REPEAT_REACH: usize = 4096;
 const MOST_STRETCHES: usize = 64;
 
 /// The records that one text has under one label and in one syntax.
@@ -40,6 +42,8 @@ pub struct Origin {
     pub is_etcd: bool,
     pub records: usize,
     pub first_yearless: Option<Time>,
+    /// It has printed its version and is not serving yet.
+    is_starting: bool,
     stretches: usize,
     stretch: usize,
     last_time: Option<Time>,
@@ -110,15 +114,22 @@ impl Gatherer {
         let mut date = None;
         let meaning = parse::meaning(&entry, role, &mut self.names, &mut date);
         let is_klog = matches!(entry.syntax, Syntax::Klog | Syntax::KlogJson);
-        let stream = self.stretch(origin_index, role, is_klog.then_some(time));
+        let stream = self.stretch(origin_index, role, is_klog.then_some(time), framed);
         // JSON logs do not tell warnings from info.
-        let floor =
-            if matches!(meaning, Meaning::Fact(Fact::WebhookFailure { .. })) { Level::Warning } else { Level::Info };
+        let floor = if matches!(meaning, Meaning::Fact(Fact::WebhookFailure { .. } | Fact::Trouble(_))) {
+            Level::Warning
+        } else {
+            Level::Info
+        };
         let mut record = Record::new(time, entry.level.max(floor), stream, framed.bytes.clone());
         record.flags = [0, flag::LOCAL, flag::YEARLESS][reading as usize];
 
         let origin = &mut self.origins[origin_index];
         origin.records += 1;
+        if let Meaning::Fact(fact @ (Fact::Version(_) | Fact::Serving { .. })) = meaning {
+            origin.is_starting = matches!(fact, Fact::Version(_));
+        }
+        let is_exit = role == Role::Apiserver && parse::is_exit(framed.outcry, origin.is_starting);
         if reading == Reading::Yearless {
             origin.first_yearless.get_or_insert(time);
             if let Some(date) = date {
@@ -141,7 +152,7 @@ impl Gatherer {
                     Voice::Anyone => {}
                 }
                 // Whoever dies takes the whole process along.
-                if matches!(voice, Voice::Apiserver | Voice::ApiLibrary) || entry.level == Level::Fatal {
+                if matches!(voice, Voice::Apiserver | Voice::ApiLibrary) || entry.level == Level::Fatal || is_exit {
                     record.flags |= flag::APISERVER;
                 }
                 if record.level() > Level::Info {
@@ -152,6 +163,10 @@ impl Gatherer {
         }
         self.recognise(entry.syntax, role);
         self.keep(record, meaning);
+        if is_exit {
+            let (record, fact) = (self.records.len() as RecordId - 1, Fact::Fatal(self.names.intern(framed.outcry)));
+            self.events.push(Event { time, record, fact });
+        }
         Some(())
     }
 
@@ -212,9 +227,20 @@ impl Gatherer {
     }
 
     /// The stretch of a record, which is a new one if klog's time has stepped back.
-    fn stretch(&mut self, origin_index: usize, role: Role, klog_time: Option<Time>) -> u16 {
+    fn stretch(&mut self, origin_index: usize, role: Role, klog_time: Option<Time>, framed: &Framed) -> u16 {
         let origin = &mut self.origins[origin_index];
-        let stepped_back = klog_time.zip(origin.last_time).is_some_and(|(time, last)| last - time > STEP_BACK);
+        let repeats = |time: Time| {
+            let latest = self.records.iter().rev().take(REPEAT_REACH);
+            let own = latest.filter(|record| usize::from(record.stream) == origin.stretch);
+            // The line breaks of a paste's last line may differ.
+            let is_same = |record: &Record| {
+                record.time == time && (framed.bytes.end - framed.bytes.start).abs_diff(record.length.into()) <= 2
+            };
+            own.take_while(|record| time - record.time < Span::millis(50)).any(is_same)
+        };
+        let steps_back =
+            |(time, last): (Time, Time)| last - time > STEP_BACK || (last - time > Span::millis(1) && repeats(time));
+        let stepped_back = klog_time.zip(origin.last_time).is_some_and(steps_back);
         if stepped_back && origin.stretches < MOST_STRETCHES && self.stretches.len() < usize::from(u16::MAX) {
             origin.stretches += 1;
             origin.stretch = self.stretches.len();

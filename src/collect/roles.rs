@@ -5,7 +5,6 @@ use crate::model::{Fact, Role};
 use crate::read::text;
 use crate::refusal::Refusal;
 use crate::time::Span;
-use foldhash::HashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -15,8 +14,21 @@ pub enum Verdict {
     LeftOut,
 }
 
-fn is_named(origin: &Origin) -> bool {
-    origin.label.contains("kube-apiserver") || origin.label.split([' ', '/']).any(|word| word == "apiserver")
+/// How surely a label names kube-apiserver: 2 for its container, 1 for its pod, which may have sidecars, else 0.
+fn naming(label: &str) -> u8 {
+    let is_container = label.split([' ', '/']).any(|word| word == "kube-apiserver" || word == "apiserver");
+    if is_container { 2 } else { label.contains("kube-apiserver").into() }
+}
+
+/// The container in a path of the kubelet's: `<container>/0.log`, or `<pod>_<namespace>_<container>-<id>.log`.
+fn container(path: &str) -> Option<&str> {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.split_once(".log")?.0;
+    if stem.parse::<u32>().is_ok() {
+        let (pod, container) = folder.rsplit_once('/')?;
+        return pod.contains('_').then_some(container);
+    }
+    stem.splitn(3, '_').nth(2)?.rsplit_once('-').filter(|(_, id)| id.len() == 64).map(|(container, _)| container)
 }
 
 /// One verdict for each origin.
@@ -26,22 +38,26 @@ pub fn verdicts(gatherer: &Gatherer) -> Vec<Verdict> {
         roles[stretch.origin] = stretch.role;
     }
     let origins = || gatherer.origins.iter().zip(&roles);
-    let klog_origins = || origins().filter(|(_, role)| **role == Role::Apiserver).map(|(origin, _)| origin);
-    let sources_with_named: HashSet<usize> =
-        klog_origins().filter(|origin| is_named(origin)).map(|origin| origin.source).collect();
+    // Sidecars and aggregated API servers print much the same, so where a name points to the real one, it decides.
+    let mut best_naming = vec![0; gatherer.texts.len()];
+    for (origin, _) in origins().filter(|(_, role)| **role == Role::Apiserver) {
+        best_naming[origin.source] = naming(&origin.label).max(best_naming[origin.source]);
+    }
+    let has_container = gatherer.texts.iter().any(|text| container(&text.path) == Some("kube-apiserver"));
     let verdict = |(origin, role): (&Origin, &Role)| {
         let text = &gatherer.texts[origin.source];
         let others: usize = origin.others.values().sum();
-        let labelled_as_other =
-            !is_named(origin) && !origin.label.is_empty() && sources_with_named.contains(&origin.source);
-        let is_hinted = is_named(origin) || (text.path.contains("apiserver") && !origin.in_section);
+        let is_named = naming(&origin.label) > 0;
+        let labelled_as_other = (!origin.label.is_empty() && naming(&origin.label) < best_naming[origin.source])
+            || (has_container && container(&text.path).is_some_and(|name| name != "kube-apiserver"));
+        let is_hinted = is_named || (text.path.contains("apiserver") && !origin.in_section);
         let keep = |keep| if keep { Verdict::Whole } else { Verdict::LeftOut };
         match role {
             _ if text.known.is_some() => Verdict::Whole,
             Role::Audit => Verdict::Whole,
             Role::Etcd => keep(origin.is_etcd),
             _ if labelled_as_other => Verdict::LeftOut,
-            _ if origin.apiserver > 0 && others >= 3 && !is_named(origin) => Verdict::Shared,
+            _ if origin.apiserver > 0 && others >= 3 && !is_named => Verdict::Shared,
             _ => keep(
                 origin.apiserver > 0
                     || (others == 0

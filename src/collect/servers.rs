@@ -80,7 +80,7 @@ pub fn assign(gatherer: &Gatherer, order: &[RecordId]) -> Assignment {
 fn continues(server: &Seen, next: &Seen) -> bool {
     let overlaps = server.range.zip(next.range).is_some_and(|(old, new)| old.1.min(new.1) - new.0 > HANDOVER);
     if !server.host.is_empty() && !next.host.is_empty() {
-        return server.host == next.host;
+        return server.host == next.host && !(overlaps && next.has_start);
     }
     !overlaps && (server.address == next.address || !server.address.is_some() || !next.address.is_some())
 }
@@ -127,7 +127,13 @@ fn host<'a>(label: &'a str, path: &'a str) -> &'a str {
     // A plain file name says too little: `kube-apiserver-previous.log` is no other node.
     let in_path = after_pod(path).and_then(|rest| rest.split_once(['_', '/'])).map(|parts| parts.0);
     let first_word = label.strip_prefix("pod/").unwrap_or(label).split_once([' ', '/']).map(|parts| parts.0);
-    in_label.or(in_path).or(first_word).or(label.parse::<std::net::Ipv4Addr>().ok().map(|_| label)).unwrap_or_default()
+    let pod = label.split([' ', '/']).find(|word| word.contains("apiserver-"));
+    in_label
+        .or(in_path)
+        .or(pod)
+        .or(first_word)
+        .or(label.parse::<std::net::Ipv4Addr>().ok().map(|_| label))
+        .unwrap_or_default()
 }
 
 fn names(servers: &[Seen], gatherer: &Gatherer) -> Vec<String> {

@@ -118,6 +118,10 @@ impl Log {
         Some(self.stream_of(id)).filter(|stream| stream.role == Role::Apiserver).map(|stream| stream.server)
     }
 
+    pub fn has_etcd_log(&self) -> bool {
+        self.streams.iter().any(|stream| stream.role == Role::Etcd)
+    }
+
     pub fn span(&self) -> Span {
         self.end - self.start
     }

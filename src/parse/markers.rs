@@ -2,7 +2,7 @@
 
 use super::warning;
 use crate::model::{Fact, Interner, Level, Policy};
-use crate::read::{Entry, scan};
+use crate::read::{Entry, Syntax, scan};
 
 /// Reads what follows the wording.
 type Read = fn(&str, &mut Interner) -> Option<Fact>;
@@ -58,7 +58,15 @@ pub fn fact(entry: &Entry, names: &mut Interner) -> Option<Fact> {
     }
     let mut candidates = MARKERS.iter().filter(|(wording, _)| wording.as_bytes().first() == message.as_bytes().first());
     let marked = candidates.find_map(|(wording, read)| read(message.strip_prefix(wording)?, names));
-    marked.or_else(|| (entry.level > Level::Info).then(|| warning::trouble(message).map(Fact::Trouble))?)
+    // JSON logs do not tell warnings from info.
+    let may_warn = entry.level > Level::Info || entry.syntax == Syntax::KlogJson;
+    marked.or_else(|| may_warn.then(|| warning::trouble(message).map(Fact::Trouble))?)
+}
+
+/// Whether a line without a header says that the process died. Anything may print `Error:`, but during a start it is
+/// the command itself.
+pub fn is_exit(outcry: &str, is_starting: bool) -> bool {
+    !outcry.is_empty() && (is_starting || !outcry.starts_with("Error: "))
 }
 
 /// In a process that holds several components, the others listen on these.

@@ -14,7 +14,7 @@ pub mod voice;
 pub mod warning;
 
 pub use etcd::is_etcd;
-pub use markers::is_apiserver_port;
+pub use markers::{is_apiserver_port, is_exit};
 pub use traced::{Block, BlockKind, lead};
 
 use crate::model::{Fact, Interner, Request, Role, Verb};

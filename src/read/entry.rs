@@ -44,6 +44,14 @@ pub fn starts_record(line: &str) -> bool {
     klog::header(line.as_bytes()).is_some() || line.starts_with("{\"") || capnslog(line).is_some()
 }
 
+/// Whether text starts in a way that the middle of a line hardly does.
+pub fn starts_line(text: &str) -> bool {
+    klog::header(text.as_bytes()).is_some()
+        || klog::trace_tag(text).is_some()
+        || text.starts_with("{\"level\":")
+        || text.starts_with("{\"ts\":")
+}
+
 fn json(text: &str) -> Option<Entry<'_>> {
     let object = Object::parse(text)?;
     if object.raw("auditID").is_some() {

@@ -20,6 +20,8 @@ pub struct Framed<'a> {
     pub text: &'a str,
     /// When a wrapper saw it; empty if unknown.
     pub wrapper_time: &'a str,
+    /// A panic or an error that the program printed after the record, with no header of its own; else empty.
+    pub outcry: &'a str,
 }
 
 pub trait Sink {
@@ -68,6 +70,7 @@ struct Stream {
     message_start: usize,
     bytes: Range<u64>,
     wrapper_time: String,
+    outcry: String,
     records: usize,
     partial: Option<Partial>,
     /// The open record ends inside a `key=<` value, where nothing behind a prefix starts a record.
@@ -174,12 +177,30 @@ impl Framer {
             self.source.push_str(if self.source.is_empty() { "" } else { " " });
             self.source.push_str(layer.source.trim());
         }
+        // journalctl indents the further lines of a message instead of repeating its prefix.
+        if let Some((_, source)) = self
+            .last
+            .as_ref()
+            .filter(|_| self.source.is_empty() && layer.time.is_none() && klog::trace_tag(&layer.inner).is_some())
+        {
+            self.source.clone_from(source);
+        }
         if let Some(time) = layer.time {
             self.time.clear();
             self.time.push_str(&time);
         }
-        let stream = self.stream();
-        let stream = &mut self.streams[stream];
+        let index = self.stream();
+        // Log shippers drop the line break that tells a whole line from a piece.
+        let was_whole = |partial: &mut Partial| {
+            partial.depth == depth
+                && partial.text.len() < limits::RECORD_BYTES
+                && !partial.text.ends_with("] ")
+                && entry::starts_line(&layer.inner)
+        };
+        if let Some(whole) = self.streams[index].partial.take_if(was_whole) {
+            self.place(index, &whole.text, Opening::of(&whole.text), whole.bytes, sink);
+        }
+        let stream = &mut self.streams[index];
         // Pieces are joined by the wrapper that split them, not by one around it.
         if !layer.partial && stream.partial.as_ref().is_none_or(|partial| partial.depth != depth) {
             return self.unwrap(&layer.inner, bytes, depth + 1, sink);
@@ -244,7 +265,12 @@ impl Framer {
                 .text
                 .get(stream.message_start..)
                 .is_some_and(|message| message.trim_ascii_start().starts_with(tag)),
-            None => !stream.text.is_empty() && (stream.in_value || continues(&stream.text, line)),
+            None if stream.text.is_empty() || stream.text.starts_with('{') => false,
+            None if stream.outcry.is_empty() && is_outcry(line) => {
+                stream.outcry.push_str(line);
+                true
+            }
+            None => stream.in_value || stream.text.starts_with('F') || has_stack(&stream.outcry) || continues(line),
         };
         if line.is_empty() {
             // Blank lines carry nothing, so they are neither kept nor counted.
@@ -273,17 +299,27 @@ impl Framer {
                 bytes: stream.bytes.clone(),
                 text: &stream.text,
                 wrapper_time: &stream.wrapper_time,
+                outcry: &stream.outcry,
             });
             stream.text.clear();
+            stream.outcry.clear();
             stream.in_value = false;
         }
     }
 }
 
 /// Whether a line without a header looks like more of the open record: a dump, a stack or a list of checks.
-fn continues(record: &str, line: &str) -> bool {
+fn continues(line: &str) -> bool {
     const OPENINGS: [&str; 8] = [" ", "\t", "}", ",", "[+]", "[-]", "goroutine ", "logging error output"];
-    !record.starts_with('{') && (record.starts_with('F') || OPENINGS.iter().any(|opening| line.starts_with(opening)))
+    OPENINGS.iter().any(|opening| line.starts_with(opening))
+}
+
+fn has_stack(outcry: &str) -> bool {
+    outcry.starts_with("panic: ") || outcry.starts_with("fatal error: ")
+}
+
+fn is_outcry(line: &str) -> bool {
+    has_stack(line) || line.starts_with("Error: ")
 }
 
 /// Where a header follows directly on the `END` of a trace.

@@ -1,52 +1,36 @@
-//! Bytes to UTF-8, as a byte order mark says. A general decoder would bring 125 KB of code tables into the download.
+//! Bytes to UTF-8, as a byte order mark says.
 
+use encoding_rs::{Encoding, UTF_8};
 use std::borrow::Cow;
-use std::io::{self, Read};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
+pub fn encoding(head: &[u8]) -> &'static Encoding {
+    Encoding::for_bom(head).map_or(UTF_8, |(encoding, _)| encoding)
 }
 
-impl Encoding {
-    pub fn of(head: &[u8]) -> Encoding {
-        match head {
-            [0xff, 0xfe, ..] => Encoding::Utf16Le,
-            [0xfe, 0xff, ..] => Encoding::Utf16Be,
-            _ => Encoding::Utf8,
-        }
-    }
-
-    fn decode(self, bytes: &[u8]) -> Cow<'_, [u8]> {
-        let unit = if self == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
-        match self {
-            Encoding::Utf8 => bytes.into(),
-            _ => String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
-                .into_bytes()
-                .into(),
-        }
-    }
-
-    /// The next piece of a file as UTF-8; empty at its end. The mark stays, as U+FEFF.
-    pub fn read<'a>(self, file: &mut dyn Read, buffer: &'a mut Vec<u8>) -> (Cow<'a, [u8]>, io::Result<()>) {
-        const CHUNK_BYTES: u64 = 256 << 10;
-        buffer.clear();
-        let mut result = file.take(CHUNK_BYTES).read_to_end(buffer);
-        // The two halves of a surrogate pair must be decoded together.
-        if let (Encoding::Utf16Le, [.., 0xd8..=0xdb]) | (Encoding::Utf16Be, [.., 0xd8..=0xdb, _]) =
-            (self, buffer.as_slice())
-        {
-            result = result.and_then(|_| file.take(2).read_to_end(buffer));
-        }
-        (self.decode(buffer), result.map(drop))
+/// Decodes the pieces of one text, and drops its mark.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn decoder(encoding: &'static Encoding) -> impl FnMut(&[u8]) -> String {
+    let mut decoder = encoding.new_decoder();
+    move |bytes| {
+        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+        _ = decoder.decode_to_string(bytes, &mut text, false);
+        text
     }
 }
 
-/// A small file whole, without its mark.
+/// The browser has the same decoder built in, which keeps 140 KB of code tables out of the download.
+#[cfg(target_arch = "wasm32")]
+pub fn decoder(encoding: &'static Encoding) -> impl FnMut(&[u8]) -> String {
+    let (decoder, options) = (web_sys::TextDecoder::new_with_label(encoding.name()), web_sys::TextDecodeOptions::new());
+    options.set_stream(true);
+    move |bytes| {
+        let decoded = decoder.as_ref().map(|decoder| decoder.decode_with_u8_array_and_options(bytes, &options));
+        decoded.ok().and_then(Result::ok).unwrap_or_default()
+    }
+}
+
 pub fn whole(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(&Encoding::of(bytes).decode(bytes)).trim_start_matches('\u{feff}').into()
+    decoder(encoding(bytes))(bytes)
 }
 
 /// Invalid bytes become U+FFFD.

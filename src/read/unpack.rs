@@ -1,18 +1,20 @@
 //! Turns a file into UTF-8 texts: gunzips it, searches archives for logs, and decodes UTF-16.
 
-use super::text::Encoding;
+use super::text;
 use crate::limits;
 use crate::refusal::Refusal;
+use encoding_rs::{Encoding, UTF_8};
 use std::cell::Cell;
 use std::io::{self, Read};
 
 /// Enough to see the signature of a tar file.
 pub const HEAD_BYTES: usize = 512;
+const CHUNK_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Packing {
     /// In UTF-8, the file itself can be sliced.
-    Text(Encoding),
+    Text(&'static Encoding),
     Gzip,
     Zip,
     Tar,
@@ -29,7 +31,7 @@ impl Packing {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Packing::Unsupported("bzip2"),
             [b'7', b'z', 0xbc, 0xaf, ..] => Packing::Unsupported("7z"),
             _ if head.get(257..262) == Some(b"ustar") => Packing::Tar,
-            _ => Packing::Text(Encoding::of(head)),
+            _ => Packing::Text(text::encoding(head)),
         }
     }
 }
@@ -47,8 +49,18 @@ pub trait Texts {
 
 /// Whether a file in a folder or archive may hold apiserver, etcd or audit records, or is an archive itself.
 pub fn is_wanted(path: &str) -> bool {
-    const NAMES: [&str; 9] =
-        ["apiserver", "etcd", "audit", "k3s", "k0s", "kubelite", "minikube", "cluster-info", "cluster-dump"];
+    const NAMES: [&str; 10] = [
+        "apiserver",
+        "kube-api",
+        "etcd",
+        "audit",
+        "k3s",
+        "k0s",
+        "kubelite",
+        "minikube",
+        "cluster-info",
+        "cluster-dump",
+    ];
     const ARCHIVES: [&str; 4] = [".zip", ".tar", ".tar.gz", ".tgz"];
     const NOT_LOGS: [&str; 9] = [".yaml", ".yml", ".crt", ".key", ".pem", ".db", ".wal", ".snap", ".md"];
     let path = path.to_ascii_lowercase();
@@ -58,10 +70,15 @@ pub fn is_wanted(path: &str) -> bool {
     !nearby[0].starts_with("._") && (ends_with_any(&ARCHIVES) || (is_named && !ends_with_any(&NOT_LOGS)))
 }
 
+/// Next to etcd's log alone, the apiserver's may still have any name.
+fn is_hint(path: &str) -> bool {
+    is_wanted(path) && !path.contains("etcd")
+}
+
 /// Which of a folder's or an archive's files to read: the wanted ones, or all if no name gives a hint.
 pub fn choose<T>(files: Vec<T>, path: impl Fn(&T) -> &str) -> (Vec<T>, usize) {
     let total = files.len();
-    let by_name = files.iter().any(|file| is_wanted(path(file)));
+    let by_name = files.iter().any(|file| is_hint(path(file)));
     let chosen: Vec<T> = files.into_iter().filter(|file| !by_name || is_wanted(path(file))).collect();
     let passed_over = total - chosen.len();
     (chosen, passed_over)
@@ -118,7 +135,7 @@ impl Unpacker<'_> {
             let mut whole = head.as_slice().chain(file);
             match Packing::of(&head) {
                 Packing::Text(encoding) => {
-                    if encoding != Encoding::Utf8 {
+                    if encoding != UTF_8 {
                         self.texts.recognised("UTF-16");
                     }
                     self.text(path, &mut whole, encoding)
@@ -148,14 +165,20 @@ impl Unpacker<'_> {
 
     // These return a failure to read, which keeps what came before, around a refusal, which ends the load.
 
-    fn text(&mut self, path: &str, file: &mut dyn Read, encoding: Encoding) -> io::Result<Result<(), Refusal>> {
-        let mut buffer = Vec::new();
+    fn text(
+        &mut self,
+        path: &str,
+        file: &mut dyn Read,
+        encoding: &'static Encoding,
+    ) -> io::Result<Result<(), Refusal>> {
+        let (mut chunk, mut decoder) = (Vec::new(), (encoding != UTF_8).then(|| text::decoder(encoding)));
         self.texts.begin(path);
         loop {
-            let (chunk, read) = encoding.read(file, &mut buffer);
-            let taken = self.texts.text(&chunk);
-            read?;
-            if chunk.is_empty() || taken.is_err() {
+            chunk.clear();
+            let read = file.take(CHUNK_BYTES).read_to_end(&mut chunk);
+            let decoded = decoder.as_mut().map(|decode| decode(&chunk));
+            let taken = self.texts.text(decoded.as_ref().map_or(&chunk, |text| text.as_bytes()));
+            if read? == 0 || taken.is_err() {
                 return Ok(taken);
             }
         }
@@ -177,7 +200,7 @@ impl Unpacker<'_> {
             let mut entry = entry?;
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             let mut result = self.count_entry();
-            found_by_name |= is_wanted(&path);
+            found_by_name |= is_hint(&path);
             // A tar file has no index to look ahead in, so until a name gives a hint every log is tried.
             if is_wanted(&path) || (!found_by_name && path.contains(".log")) {
                 result = result.and_then(|()| self.file(&path, &mut entry, depth + 1));

@@ -4,12 +4,10 @@ use super::report;
 use crate::analysis::compare::letter;
 use crate::view::Stage;
 
-/// A quoted cell. A spreadsheet would run one that starts like a formula; an apostrophe makes it text.
-// The csv crate would add a float parser to the download, for this one line.
+/// A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
-    let guard =
-        if cell.trim_start_matches(|char: char| char <= ' ').starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("\"{guard}{}\"", crate::words::one_line(cell).replace('"', "\"\""))
+    let is_formula = cell.trim_start_matches(|char: char| char <= ' ').starts_with(['=', '+', '-', '@']);
+    format!("{}{}", if is_formula { "'" } else { "" }, crate::words::one_line(cell))
 }
 
 fn optional(value: Option<impl ToString>) -> String {
@@ -17,7 +15,12 @@ fn optional(value: Option<impl ToString>) -> String {
 }
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
-    rows.fold(format!("{header}\n"), |table, row| table + &row.join(",") + "\n")
+    // All text is quoted, because some spreadsheets also split at semicolons and spaces.
+    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
+    for row in std::iter::once(header.split(',').map(str::to_owned).collect()).chain(rows) {
+        _ = writer.write_record(row);
+    }
+    writer.into_inner().ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
 }
 
 pub fn phases(stage: &Stage) -> String {

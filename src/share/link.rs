@@ -43,7 +43,9 @@ impl Shared {
                 payload: format!("{VERSION}.{}.{data}", data.len()),
                 title: runs
                     .first()
-                    .map(|(run, _)| masker.as_mut().map_or(run.log.title.clone(), |masker| masker.text(&run.log.title)))
+                    .map(|(run, _)| {
+                        masker.as_mut().map_or(run.log.title.clone(), |masker| masker.title(&run.log.title))
+                    })
                     .unwrap_or_default(),
                 excerpt: extent == Extent::Excerpt || runs.iter().any(|(run, _)| run.log.summary.excerpt),
                 preview: crate::words::cut(&plain, PREVIEW_BYTES).into(),

@@ -73,7 +73,7 @@ fn run(study: &Study) -> String {
         [phase.name.clone(), (phase.start - log.start).stopwatch(3), figure, share(phase.length())]
     });
     let components = study.components.iter().map(|component| {
-        [component.label.clone(), log.moment(component.start()), component.figure(), share(component.charged)]
+        [component.label.clone(), log.moment(component.start()), component.figure(), component.share(log)]
     });
     let stalls = run.stalls.iter().map(|stall| {
         [

@@ -43,7 +43,7 @@ pub fn json(stage: &Stage) -> String {
             let end = match component.tail {
                 Tail::Until { .. } => "inferred",
                 Tail::Open => "not in the log",
-                Tail::Parallel | Tail::Silence => "last sign",
+                Tail::Parallel | Tail::Interrupted => "last sign",
             };
             (
                 component.label.clone(),

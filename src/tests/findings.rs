@@ -100,3 +100,41 @@ fn two_etcd_members_are_not_copies_of_one_another() {
     .unwrap();
     assert_eq!(log.order.len(), 7);
 }
+
+#[test]
+fn the_members_of_etcd_log_one_election() {
+    let member = |index: u32| {
+        format!(
+            "2025-03-14 09:00:01.00000{index} I | etcdmain: etcd Version: 3.4.13\n\
+raft2025/03/14 09:00:02 INFO: raft.node: {index} elected leader 1 at term 2\n\
+raft2025/03/14 09:00:30 INFO: raft.node: {index} lost leader 1 at term 3\n\
+raft2025/03/14 09:00:31 INFO: raft.node: {index} elected leader 2 at term 3\n"
+        )
+    };
+    let texts = [boot(0.0) + &line(60.0, "Starting"), member(1), member(2), member(3)];
+    let study = study_of(read_files(&texts.each_ref().map(|text| ("a.log", text.as_bytes()))).unwrap().0);
+    assert_eq!(study.findings[1].text, "etcd logged 1 leader change after it had started, the first at +0:30.");
+}
+
+#[test]
+fn no_install_is_inferred_to_last_through_a_restart() {
+    let service = |time, name| line(time, &format!(r#""allocated clusterIPs" service="demo/{name}""#));
+    let study = study(
+        boot(0.0) + &service(10.0, "first") + &boot(200.0) + &service(210.0, "second") + &service(240.0, "third"),
+    );
+    assert_eq!(
+        study.components.iter().map(|component| component.figure()).collect::<Vec<_>>(),
+        ["one sign", "~30.0 s", "no end"]
+    );
+}
+
+#[test]
+fn all_is_called_well_only_where_the_log_could_show_otherwise() {
+    let advice = |log: String| study(log).findings[0].next.clone();
+    assert!(advice(boot(0.0)).starts_with("Nothing in the log stands out"));
+    assert!(advice(boot(0.0).replace("v1.30", "v1.31")).ends_with("stalls show only at -v=2."));
+    assert!(
+        advice(line(0.0, "Version: v1.30.2") + &line(0.5, "Loaded 1 mutating admission controller(s)"))
+            .starts_with("The log gives no reason")
+    );
+}

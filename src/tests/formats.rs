@@ -61,5 +61,5 @@ formats! {
     request_lines audit
     cri docker kubectl_prefix_two_servers stern stern_json journal_short journal_json k0s ci_console
     markdown_paste grep_headers
-    cluster_info_dump minikube_logs k3s crash_loop
+    cluster_info_dump minikube_logs k3s crash_loop exit_without_header shipper_json journal_indented sidecar klog_json_errors
 }

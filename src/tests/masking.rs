@@ -43,6 +43,22 @@ fn title_filter_and_rules_are_masked_like_the_records() {
 }
 
 #[test]
+fn a_name_that_is_a_word_of_the_log_moves_no_bar_or_dot() {
+    for word in ["time", "for", "failed", "webhook", "Txn", "url", "securely", "kubelet"] {
+        let log =
+            sample_text("openstack-keystone-b") + &format!(" I0314 17:13:00.000000 1 x.go:1] User \"{word}\" may not");
+        links::assert_round_trip(log.replace("I0314", &log[..5]).as_bytes());
+    }
+}
+
+#[test]
+fn a_file_name_is_taken_for_a_node_only_if_it_looks_like_one() {
+    let log = boot(0.0) + &line(2.0, "the check failed");
+    assert!(decoded(&log, "kube-apiserver-failed.log", &Setting::default()).contains("the check failed"));
+    assert!(decoded(&log, "cp1.example.com.log", &Setting::default()).starts_with("host-1.log host-1.log"));
+}
+
+#[test]
 fn an_audit_event_loses_its_bodies() {
     let text = decoded(&fixture_text("formats/audit.log"), "audit.log", &Setting::default());
     assert!(
@@ -87,6 +103,42 @@ fn each_kind_of_value() {
         (
             "audit-id:my-own-id,x audit-id:,key *v1beta1.CustomResourceDefinition",
             "audit-id:id-1,x audit-id:,key *v1beta1.CustomResourceDefinition",
+        ),
+        (
+            "/nodes/w7 ?fieldSelector=spec.nodeName%3Dw8,metadata.name%3Dw7",
+            "/nodes/node-1 ?fieldSelector=spec.nodeName%3Dnode-2,metadata.name%3Dnode-1",
+        ),
+        (
+            "/v1/nodes?watch=1&fieldSelector=metadata.name%3Dw7&x /v2/examplenodes/w8",
+            "/v1/nodes?watch=1&fieldSelector=metadata.name%3Dnode-1&x /v2/examplenodes/node-2",
+        ),
+        (
+            r"podIP%3D10.0.0.5 -\u003e10.0.0.6 token%3DeyJa.b.c Bearer%20abc",
+            r"podIP%3Dip-1 -\u003eip-2 token%3DREMOVED Bearer%20REMOVED",
+        ),
+        (
+            r#"token=/a secret=+b password="!c d" user "éric" user "CORP\\bob""#,
+            r#"token=REMOVED secret=REMOVED password="REMOVED" user "user-1" user "user-2""#,
+        ),
+        (
+            "postgres://u:p/x@db/k mysql://u:p@tcp(db2:3306) dial tcp: x",
+            "postgres://REMOVED@host-1/k mysql://REMOVED@tcp(host-2:3306) dial tcp: x",
+        ),
+        (
+            "x509: certificate is valid for a.example.io, cp, not lb: failed",
+            "x509: certificate is valid for host-1, host-2, not host-3: failed",
+        ),
+        (
+            r#"{Addr: "store:2379"} "node":{"name":"w7"} on cp1.example.com"#,
+            r#"{Addr: "host-1:2379"} "node":{"name":"node-1"} on host-2"#,
+        ),
+        (
+            "invalid bearer token, cache lookup for unix://kine.sock",
+            "invalid bearer token, cache lookup for unix://kine.sock",
+        ),
+        (
+            "/namespaces/kube-node-lease/secrets /apis/a.example.com/v1",
+            "/namespaces/kube-node-lease/secrets /apis/a.example.com/v1",
         ),
     ];
     for (text, masked) in cases {

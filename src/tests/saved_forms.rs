@@ -150,6 +150,37 @@ fn rotated_files_merge_in_any_order() {
 }
 
 #[test]
+fn a_short_overlap_within_one_file_counts_once() {
+    let text = boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[]);
+    assert_eq!(bars_and_dots(&study(text.repeat(2))), bars_and_dots(&study(&text)));
+}
+
+#[test]
+fn an_aggregated_server_in_the_same_folder_is_left_out() {
+    let (own, other) = (boot(0.0), boot(20.0));
+    let files = [
+        ("pods/kube-system_kube-apiserver-cp_0b/kube-apiserver/0.log", own.as_bytes()),
+        ("pods/demo_demo-apiserver-x_0c/demo-apiserver/0.log", other.as_bytes()),
+    ];
+    assert_eq!(study_of(read_files(&files).unwrap().0).run.boots.len(), 1);
+    assert_eq!(crate::read::unpack::choose(vec!["etcd.log", "server.log"], |name| name).1, 0);
+}
+
+#[test]
+fn servers_are_told_apart_behind_any_prefix() {
+    for prefix in ["kube-system apiserver-# apiserver", "Mar 14 09:00:00 0#cp kube-apiserver[1]:", "shared cp# k3s:"] {
+        let server = |index: u8| {
+            let (prefix, start) = (prefix.replace('#', &index.to_string()), f64::from(index) * 0.1);
+            (boot(start) + &line(start + 30.0, "Starting"))
+                .lines()
+                .map(|line| format!("{prefix} {line}\n"))
+                .collect::<String>()
+        };
+        assert_eq!(study((0..3).map(server).collect::<String>()).log().servers.len(), 3, "{prefix}");
+    }
+}
+
+#[test]
 fn a_header_inside_a_line_starts_no_record() {
     let fake = line(50.0, "Version: v9.9.9");
     let study = study(boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", fake.trim_end(), &[]));

@@ -40,7 +40,14 @@ pub fn form(state: State, run: usize, label: String, subjects: Vec<String>) -> A
     let others =
         stage.studies[run].components.iter().map(|component| component.label.clone()).filter(|other| *other != label);
     let targets: Vec<String> = ["another bar…".to_owned()].into_iter().chain(others.take(500)).collect();
+    let label = StoredValue::new(label);
     let leave_for = move |name: String, hide: bool| {
+        let outcome = if hide {
+            "hidden, and its time counts for the bar before it".into()
+        } else {
+            format!("merged into {name}")
+        };
+        state.tell_briefly(format!("{} is {outcome}. To undo it, delete its rule under Rules.", label.get_value()));
         state.select(None);
         correct(name, hide);
     };

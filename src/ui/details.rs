@@ -5,22 +5,39 @@ use super::state::State;
 use super::widgets::{button, definitions, glyph, icon_button, paragraph};
 use crate::model::RecordId;
 use crate::parse::attribution::Part;
-use crate::ui::reactive::live;
+use crate::ui::reactive::{effect, live};
 use crate::view::details::{self, Details};
 use crate::view::waterfall::{self, Lane};
 use crate::view::{Selection, Tab};
 use crate::words;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 /// A record can be megabytes long.
 const SHOWN_CHARS: usize = 6000;
 
 pub fn panel(state: State) -> AnyView {
+    return_focus(state);
     let content = move || {
         let selection = state.selection.get()?;
         Some(body(state, selection, details::of(&state.stage.get(), selection)?))
     };
     content.into_any()
+}
+
+/// When the panel closes with the focus inside it, that goes back to whatever opened the panel.
+fn return_focus(state: State) {
+    let (is_open, opener) =
+        (super::state::part(state.view, |view| view.selection.is_some()), StoredValue::new_local(None));
+    effect(move || match is_open.get() {
+        true => opener.set_value(document().active_element()),
+        false => request_animation_frame(move || {
+            let is_lost = document().active_element() == document().body().map(Into::into);
+            if let Some(opener) = opener.try_update_value(Option::take).flatten().filter(|_| is_lost) {
+                _ = opener.unchecked_into::<web_sys::HtmlElement>().focus();
+            }
+        }),
+    });
 }
 
 fn body(state: State, selection: Selection, details: Details) -> AnyView {

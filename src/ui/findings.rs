@@ -16,7 +16,7 @@ pub fn findings(state: State) -> AnyView {
     let (findings, shows_all) = (derived(move || state.stage.get().findings()), RwSignal::new(false));
     // An open table needs the room.
     let has_table = super::state::part(state.view, |view| view.tab.is_some());
-    let at_first = move || if has_table.get() { 1 } else { SHOWN_AT_FIRST };
+    let at_first = move || if has_table.get() { (state.stage.get().shown().len() - 1).max(1) } else { SHOWN_AT_FIRST };
     let items = move || {
         let shown = if shows_all.get() { usize::MAX } else { at_first() };
         findings.get().iter().take(shown).map(|finding| item(state, finding)).collect_view()
@@ -40,12 +40,21 @@ fn item(state: State, finding: &Finding) -> AnyView {
         view! { <span class="text">{finding.text.clone()}</span> " " <span class="next">{finding.next.clone()}</span> };
     let content = match evidence {
         Some(evidence) => {
-            view! { <button title="Zoom to the evidence" on:click=move |_| state.show(evidence)>{words}</button> }
+            view! { <button title="Zoom to the evidence" on:click=move |event| follow(state, evidence, &event)>{words}</button> }
                 .into_any()
         }
         None => view! { <p>{words}</p> }.into_any(),
     };
     view! { <li class=finding.tone.label()>{content}</li> }.into_any()
+}
+
+fn follow(state: State, evidence: Selection, click: &leptos::ev::MouseEvent) {
+    super::history::mark_place(state);
+    state.show(evidence);
+    // From the keyboard, the details would be many stops away.
+    if click.detail() == 0 {
+        request_animation_frame(|| super::browser::focus(".details"));
+    }
 }
 
 fn runs(state: State) -> AnyView {
@@ -62,7 +71,7 @@ fn runs(state: State) -> AnyView {
         let label = format!("{}  {} · {}", letter(run), log.title, log.span());
         view! {
             <span class="run" title="Show this run alone">
-                {series_key(run)}
+                {series_key(crate::chart::dots::series_of_run(run))}
                 {toggle(label, move || is_solo, move || restage(&|view| view.solo = (!is_solo).then_some(run)))}
                 {icon_button(format!("Remove run {}", letter(run)), glyph::CLOSE, move || opening::remove(state, run))}
             </span>

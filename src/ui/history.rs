@@ -70,6 +70,12 @@ pub fn push(state: State) {
     });
 }
 
+/// Lets Back return to the view as it is now.
+pub fn mark_place(state: State) {
+    amend("setting", &state.setting_json().into());
+    _ = window().history().and_then(|history| history.push_state(&entry(), ""));
+}
+
 /// Shows runs that the current entry's address leads to.
 fn adopt(state: State, opened: Opened) {
     opening::show(state, opened);

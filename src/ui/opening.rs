@@ -167,10 +167,8 @@ pub async fn decide(state: State, intent: Intent) {
             state.runs.update(|runs| runs.extend(opened.runs));
             state.view.update(|view| *view = View { baseline: view.baseline, clock: view.clock, ..View::default() });
             changed(state);
-            tell_briefly(
-                state,
-                format!("{} is compared as another run. Click its name to see it alone.", batch.title()),
-            );
+            state
+                .tell_briefly(format!("{} is compared as another run. Click its name to see it alone.", batch.title()));
         }
     }
     history::push(state);
@@ -191,7 +189,7 @@ async fn merge(state: State, added: Batch) {
     state.runs.update(|runs| runs[main] = run);
     state.view.update(|view| (view.zoom, view.selection) = (None, None));
     changed(state);
-    tell_briefly(state, format!("{} was added to {title}.", added.title()));
+    state.tell_briefly(format!("{} was added to {title}.", added.title()));
     history::push(state);
 }
 
@@ -221,14 +219,6 @@ pub fn apply(state: State, setting: Setting) {
         Err(problem) => state.refusal.set(Some(format!("The run's grouping rules were not applied. {problem}"))),
     }
     state.view.set(setting.view);
-}
-
-fn tell_briefly(state: State, text: String) {
-    state.notice.set(Some(text.clone()));
-    leptos::task::spawn_local(async move {
-        browser::pause(6000).await;
-        state.notice.update(|notice| _ = notice.take_if(|notice| *notice == text));
-    });
 }
 
 fn changed(state: State) {

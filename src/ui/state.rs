@@ -137,6 +137,14 @@ impl State {
         slot.run(job, &runs.iter().map(Arc::as_ref).collect::<Vec<_>>(), &texts).await
     }
 
+    pub fn tell_briefly(self, text: String) {
+        self.notice.set(Some(text.clone()));
+        leptos::task::spawn_local(async move {
+            super::browser::pause(6000).await;
+            self.notice.update(|notice| _ = notice.take_if(|notice| *notice == text));
+        });
+    }
+
     pub fn zoom_to(self, window: Window) {
         let extent = self.stage.get_untracked().extent();
         let zoom = Some(window.within(extent).rounded()).filter(|window| window.length() < extent.length() * 0.9999);

@@ -10,7 +10,13 @@ pub fn toolbar(state: State) -> AnyView {
     let clock = move |label, is_clock| {
         toggle(label, move || state.clock.get() == is_clock, move || view.update(|view| view.clock = is_clock))
     };
-    let keys = [("measured", "measured"), ("inferred", "inferred (~)"), ("open", "open-ended"), ("stall", "stall")];
+    let keys = [
+        ("measured", "measured"),
+        ("inferred", "inferred (~)"),
+        ("open", "open-ended"),
+        ("later", "later use"),
+        ("stall", "stall"),
+    ];
     view! {
         <div class="toolbar">
             {filter(state)}

@@ -112,7 +112,9 @@ fn panel(state: State, tab: Tab) -> AnyView {
     });
     let content = derived(move || tables::of(tab, &query.get()));
     let revealed = Memo::new(move |_| {
-        let (_, id) = state.revealed.get().filter(|_| tab == Tab::Log)?;
+        let Some((_, id)) = state.revealed.get().filter(|_| tab == Tab::Log) else {
+            return (content.get().position)(state.selection.get()?);
+        };
         tables::records(&query.get()).iter().position(|record| *record == id)
     });
     let run_choice = move || {

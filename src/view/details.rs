@@ -134,10 +134,7 @@ fn phase(log: &Log, phase: &Phase, is_child: bool) -> Details {
 fn component(study: &Study, component: &Component) -> Details {
     let log = study.log();
     let mut figures = vec![("Duration", component.figure())];
-    figures.extend(
-        (component.charged > Span::ZERO)
-            .then(|| ("Share of the log", words::percent(component.charged.share_of(log.span())))),
-    );
+    figures.extend((component.charged > Span::ZERO).then(|| ("Share of the log", component.share(log))));
     figures.extend([("First sign", when(log, component.start())), ("Last sign", when(log, component.last_sign()))]);
     let observed = component.last_sign() - component.start();
     let explanation = match component.tail {
@@ -156,8 +153,10 @@ fn component(study: &Study, component: &Component) -> Details {
         Tail::Parallel => format!(
             "Observed for {observed}. Others were installed at the same time, so no end is inferred from their signs."
         ),
-        Tail::Silence => {
-            format!("Observed for {observed}. The next install is over an hour later, so no end is inferred from it.")
+        Tail::Interrupted => {
+            format!(
+                "Observed for {observed}. The next install comes after a restart or over an hour later, so no end is inferred from it."
+            )
         }
     };
     let mut seen = foldhash::HashSet::default();
@@ -230,7 +229,7 @@ fn stall(log: &Log, stall: &Stall, run: usize) -> Details {
             .map(|clients| ("Clients", words::list(&clients, 8))),
     );
     let reason = match stall.cause {
-        Cause::Etcd => "Steps that time only etcd cover much of it.",
+        Cause::Etcd => "Much of it was spent in calls to etcd.",
         Cause::EtcdInferred => {
             "No step times etcd here. But reads, which skip admission, were released with the rest, or etcd calls failed meanwhile."
         }

@@ -6,6 +6,7 @@ use crate::time::Span;
 
 /// Identity, then a Service's stem in any namespace, then the label.
 pub const KEY_STRENGTHS: usize = 3;
+pub const AFTER_THE_LAST: &str = "after the last component";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntryKind {
@@ -76,8 +77,13 @@ pub fn of(study: &Study) -> Vec<Entry> {
     let between = last_sign - first_sign - study.components.iter().map(|component| component.charged).sum::<Span>();
     entries.push(plain(EntryKind::Rest, "before the first component", Span::ZERO, before));
     if between > Span::ZERO {
-        entries.push(plain(EntryKind::Rest, "parallel installs and long silences", first_sign - log.start, between));
+        entries.push(plain(
+            EntryKind::Rest,
+            "in parallel installs, restarts and silences",
+            first_sign - log.start,
+            between,
+        ));
     }
-    entries.push(plain(EntryKind::Rest, "after the last component", last_sign - log.start, log.end - last_sign));
+    entries.push(plain(EntryKind::Rest, AFTER_THE_LAST, last_sign - log.start, log.end - last_sign));
     entries
 }

@@ -71,7 +71,17 @@ impl Difference<'_> {
         let unlike = self
             .unlike
             .map(|[baseline, other]| format!("not like for like: ends at {other}, in the baseline at {baseline}"));
-        self.reordered.then(|| "reordered".to_owned()).into_iter().chain(unlike).collect::<Vec<_>>().join("; ")
+        let is_tail = self.line.kind == EntryKind::Rest
+            && self.line.label == ledger::AFTER_THE_LAST
+            && self.change != Change::Same;
+        let tail = is_tail.then(|| "also depends on when the log was fetched".to_owned());
+        self.reordered
+            .then(|| "reordered".to_owned())
+            .into_iter()
+            .chain(unlike)
+            .chain(tail)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 

@@ -73,11 +73,16 @@ impl Pair<'_> {
             self.like_for_like().map(|difference| (difference.delta, difference.line.label.clone())).collect();
         for (change, what) in [(Change::New, "new component"), (Change::Missing, "missing component")] {
             let only = self.only(change);
-            parts.extend(
-                (!only.is_empty())
-                    .then(|| (only.iter().map(|difference| difference.delta).sum(), count(only.len(), what))),
-            );
+            parts.push((only.iter().map(|difference| difference.delta).sum(), count(only.len(), what)));
         }
+        let rests = self
+            .differences
+            .iter()
+            .filter(|difference| difference.line.kind == EntryKind::Rest && difference.change != Change::Same);
+        parts.extend(rests.map(|rest| (rest.delta, format!("time {}", rest.line.label))));
+        parts.retain(|(delta, _)| is_change(*delta, Span::ZERO));
+        let has_unlike = self.bars().any(|difference| difference.unlike.is_some() && difference.change != Change::Same);
+        let largest = if has_unlike { "largest comparable" } else { "largest" };
         let lengths = match is_change(delta, spans[1]) {
             true => format!(
                 "{this} spans {}, {} {} than {base}",
@@ -98,15 +103,15 @@ impl Pair<'_> {
         let text = match named.len() {
             0 if is_identical => format!("{lengths}, with no difference in any phase or component."),
             0 => format!("{lengths}; no like-for-like phase or component changed."),
-            1 => format!("{lengths}; the largest difference is {}.", named[0]),
-            _ => format!("{lengths}; the largest differences are {}.", words::list(&named, 3)),
+            1 => format!("{lengths}; the {largest} difference is {}.", named[0]),
+            _ => format!("{lengths}; the {largest} differences are {}.", words::list(&named, 3)),
         };
         self.finding(
             Tone::Summary,
             delta.abs(),
             self.like_for_like().next(),
             text,
-            "The Differences table has them all.",
+            "The table of differences has them all.",
         )
     }
 
@@ -218,9 +223,17 @@ impl Pair<'_> {
         let new: Vec<&Stall> = study.run.stalls.iter().filter(is_new).collect();
         let longest = new.iter().max_by_key(|stall| stall.length())?;
         let (total, (this, base), log) = (new.iter().map(|stall| stall.length()).sum(), self.letters(), study.log());
+        let (stalls, baseline) = (count(new.len(), "stall"), &self.study(self.comparison.baseline).run);
+        let there = match baseline.stalls.len() {
+            0 if baseline.may_hide_stalls() => format!("; {base} times no request, so it could show none"),
+            0 => format!("; {base} has none"),
+            _ => format!(
+                ", at points where {base} had none ({base} has {} elsewhere)",
+                words::number(baseline.stalls.len())
+            ),
+        };
         let text = format!(
-            "{this} has {} where {base} has none, {total} in all; the longest is at {}, cause {}.",
-            count(new.len(), "stall"),
+            "{this} has {stalls}, {total} in all{there}. The longest is at {}, cause {}.",
             log.moment(longest.start),
             longest.cause.label(log)
         );

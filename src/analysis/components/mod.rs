@@ -46,8 +46,8 @@ pub enum Tail {
     Open,
     /// Others were being installed at the same time, so their signs say nothing about its end.
     Parallel,
-    /// The next install comes more than an hour later.
-    Silence,
+    /// The next install comes after a restart, or more than an hour later.
+    Interrupted,
 }
 
 impl Component {
@@ -64,7 +64,7 @@ impl Component {
         match self.tail {
             Tail::Until { end, .. } => Some(end),
             Tail::Open => None,
-            Tail::Parallel | Tail::Silence => Some(self.last_sign()),
+            Tail::Parallel | Tail::Interrupted => Some(self.last_sign()),
         }
     }
 
@@ -77,9 +77,15 @@ impl Component {
     pub fn figure(&self) -> String {
         match self.tail {
             Tail::Until { .. } => format!("~{}", self.duration()),
-            Tail::Open => "open".into(),
-            Tail::Parallel | Tail::Silence => format!("≥{}", self.duration()),
+            Tail::Open => "no end".into(),
+            _ if self.duration() == Span::ZERO => "one sign".into(),
+            Tail::Parallel | Tail::Interrupted => format!("≥{}", self.duration()),
         }
+    }
+
+    /// Its share of the log's span; empty if no time is charged to it.
+    pub fn share(&self, log: &Log) -> String {
+        if self.charged > Span::ZERO { crate::words::percent(self.charged.share_of(log.span())) } else { String::new() }
     }
 
     pub fn target(&self, log: &Log) -> Target {
@@ -92,19 +98,22 @@ impl Component {
     }
 }
 
-/// In order of start.
-pub fn find(run: &Run, rules: &Rules) -> Vec<Component> {
+/// In order of start; and whether a rule hid anything.
+pub fn find(run: &Run, rules: &Rules) -> (Vec<Component>, bool) {
     let log = &run.log;
     let mut signs = signs::of(run);
     let crowded = parallel::crowded_times(log, &signs);
     let clusters = grouping::group(log, &mut signs, &crowded);
-    let mut components = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
-    share_out_time(&mut components, &crowded);
-    components
+    let (mut components, has_hidden) = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
+    // While one of several servers restarts, installs go on.
+    let restarts: Vec<Time> =
+        run.boots.iter().filter_map(|boot| boot.next_start).filter(|_| log.servers.len() == 1).collect();
+    share_out_time(&mut components, &crowded, &restarts);
+    (components, has_hidden)
 }
 
 /// Makes a component of each cluster, except that signs which a rule matches go where it says.
-fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> Vec<Component> {
+fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Vec<Component>, bool) {
     let mut cluster_by_label = HashMap::default();
     for (cluster, label) in labels.iter().enumerate() {
         cluster_by_label.entry(label.as_str()).or_insert(cluster);
@@ -145,10 +154,10 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> Vec
             .push(Sign { reason: if rule.is_some() { "matches one of your rules" } else { sign.reason }, ..*sign });
     }
     components.iter_mut().for_each(|component| component.identity = distinct(std::mem::take(&mut component.identity)));
-    components
+    (components, rule_of.values().flatten().any(|rule| rule.hide))
 }
 
-fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)]) {
+fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)], restarts: &[Time]) {
     let mut spoken: Vec<(Time, usize)> = components
         .iter()
         .enumerate()
@@ -158,12 +167,14 @@ fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)]) {
     let is_parallel = parallel::overlapping(components, crowded);
     for pair in spoken.windows(2) {
         let [(time, speaker), (end, next)] = *pair else { continue };
-        let (component, is_silence) = (&mut components[speaker], end - time > LONGEST_TAIL);
-        if !is_parallel[speaker] && !is_silence {
+        let next_restart = restarts.get(restarts.partition_point(|restart| *restart <= time));
+        let is_interrupted = end - time > LONGEST_TAIL || next_restart.is_some_and(|restart| *restart <= end);
+        let component = &mut components[speaker];
+        if !is_parallel[speaker] && !is_interrupted {
             component.charged += end - time;
         }
         if time == component.last_sign() && next != speaker {
-            component.tail = if is_silence { Tail::Silence } else { Tail::Until { end, next } };
+            component.tail = if is_interrupted { Tail::Interrupted } else { Tail::Until { end, next } };
         }
     }
     for (component, _) in components.iter_mut().zip(is_parallel).filter(|(_, is_parallel)| *is_parallel) {

@@ -38,12 +38,15 @@ fn restarts_of(run: &Run, subject: &str, lives: &[&Boot]) -> Option<Finding> {
         })
         .sum();
     // A process that was killed may have been alive, but quiet, for long before.
+    let has_gap = lives[1..].iter().any(|boot| !boot.start_seen);
     let absence = match lives[..lives.len() - 1].iter().all(|boot| boot.ending != Ending::Unknown) {
-        _ if lives[1..].iter().any(|boot| !boot.start_seen) => "the log has a gap of",
+        _ if has_gap => "the log has a gap of",
         true => "was not serving for",
         false => "was not serving for up to",
     };
-    let restarted = format!("{subject} restarted {} and {absence} {away}", words::times(lives.len() - 1));
+    let (at_least, in_all) = (if has_gap { "at least " } else { "" }, if lives.len() > 2 { " in all" } else { "" });
+    let restarted =
+        format!("{subject} restarted {at_least}{} and {absence} {away}{in_all}", words::times(lives.len() - 1));
     let text = match (lives.len(), quote) {
         (1, None) => return None,
         (1, Some(quote)) => format!("{subject} exited at {} with the fatal error {quote}.", log.moment(lives[0].end)),
@@ -90,7 +93,7 @@ fn slow_phase(run: &Run, boot: &Boot, phase: &Phase) -> Finding {
         };
         (
             format!("; {} of that was spent in {}", stalled.min(phase.length()), count(stalls.len(), noun)),
-            "Click a stall's band for the requests that it held.",
+            "A stall's waterfall shows the requests that it held.",
         )
     } else if let Some((trouble, times)) = troubles.first() {
         (

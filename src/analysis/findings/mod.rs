@@ -75,9 +75,9 @@ pub(super) fn problems(run: &Run) -> Vec<Finding> {
     kinds.into_iter().flat_map(|find| rank(find(run)).into_iter().take(MOST_OF_A_KIND)).collect()
 }
 
-pub(super) fn ranked(run: &Run, components: &[Component]) -> Vec<Finding> {
+pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> Vec<Finding> {
     let mut findings = run.problems.clone();
-    findings.push(summary::sentence(run, components));
+    findings.push(summary::sentence(run, components, has_hidden));
     findings.extend(summary::parallel(run, components));
     rank(findings)
 }

@@ -13,6 +13,9 @@ const RENEW_DEADLINES: [(&str, Span, &str); 2] = [
     ("", Span::secs(10), "the usual renew deadline"),
 ];
 
+/// Errors of writes that came a moment too early or too late.
+const RACES: [&str; 3] = ["already exists", "the object has been modified", "no PriorityClass with name system-"];
+
 pub fn stalls(run: &Run) -> Vec<Finding> {
     let log = &run.log;
     let finding = |wanted: fn(Cause) -> bool| {
@@ -21,7 +24,7 @@ pub fn stalls(run: &Run) -> Vec<Finding> {
         let total: Span = stalls.iter().map(|stall| stall.length()).sum();
         let inferred = stalls.iter().filter(|stall| stall.cause == Cause::EtcdInferred).count();
         let what = match longest.cause {
-            Cause::Unknown => "Requests stalled, with no cause in their traces,",
+            Cause::Unknown => "Requests stalled for a reason that the log does not show,",
             _ if inferred == stalls.len() => "Requests stalled, probably on etcd,",
             _ => "Requests stalled on etcd",
         };
@@ -40,9 +43,10 @@ pub fn stalls(run: &Run) -> Vec<Finding> {
         };
         let next = longest.etcd_log.verdict(longest.cause).unwrap_or_else(|| match longest.cause {
             Cause::Unknown => {
-                "Check the node's CPU and memory then. An audit log would split their time further.".into()
+                "Check the node's CPU and memory then. Traces and audit events together show the most.".into()
             }
-            _ => "Drop etcd's log here too, and check its disk latency.".into(),
+            _ if log.has_etcd_log() => "etcd's log does not cover that time. Check its disk latency.".into(),
+            _ => "Add etcd's log, and check its disk latency.".into(),
         });
         Some(Finding::new(Tone::Delay, total, longest.target(log), text, next))
     };
@@ -52,19 +56,23 @@ pub fn stalls(run: &Run) -> Vec<Finding> {
 pub fn failed_writes(run: &Run) -> Vec<Finding> {
     let log = &run.log;
     let failed: Vec<&Request> = log.requests.iter().filter(|request| request.is(Request::FAILED)).collect();
+    let is_race = |request: &Request| RACES.iter().any(|phrase| log.names[request.detail].contains(phrase));
     let finding = |first: &&Request| {
         let (moment, error) = (log.moment(first.start), words::shorten(&log.names[first.detail], 140));
         let text = match failed.len() {
             1 => format!("A write failed at {moment}, as only its trace shows: “{error}”."),
-            writes => format!(
-                "{} failed, as only their traces show; the first at {moment}: “{error}”.",
-                count(writes, "write")
-            ),
+            writes => {
+                format!("{} failed, as only their traces show; one at {moment}: “{error}”.", count(writes, "write"))
+            }
         };
         let cost = failed.iter().map(|request| request.duration).max().unwrap_or_default();
-        Finding::new(Tone::Delay, cost, Target::request(log, first), text, "Check that the client retried.")
+        let (tone, next) = match is_race(first) {
+            true => (Tone::Notice, "That is a usual race, which clients retry."),
+            false => (Tone::Delay, "Check that the client retried."),
+        };
+        Finding::new(tone, cost, Target::request(log, first), text, next)
     };
-    failed.first().map(finding).into_iter().collect()
+    failed.iter().find(|request| !is_race(request)).or(failed.first()).map(finding).into_iter().collect()
 }
 
 pub fn leases(run: &Run) -> Vec<Finding> {
@@ -79,11 +87,8 @@ pub fn leases(run: &Run) -> Vec<Finding> {
         log.requests.iter().filter(|request| request.is(Request::ELECTION)).filter(is_near).collect();
     let finding = |worst: &&Request| {
         let (_, limit, source) = deadline(worst);
-        let others = if near.len() > 1 {
-            format!(" ({} more were close)", words::number(near.len() - 1))
-        } else {
-            String::new()
-        };
+        let others =
+            if near.len() > 1 { format!(" (the worst of {})", words::number(near.len())) } else { String::new() };
         let text = format!(
             "A leader-election lease call by {} took {} at {}{others}; {source} is {limit}. A risk of lost leadership, not proof.",
             log.client(worst),

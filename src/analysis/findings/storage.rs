@@ -56,7 +56,7 @@ pub fn unreachable(run: &Run) -> Vec<Finding> {
             failed.total,
             failed.longest,
             text,
-            "See etcd's log for whether it was starting, stopped or crashing then.",
+            "See whether etcd, or kine in its place, was starting, stopped or crashing then.",
         )
     };
     bursts(run, &[Trouble::EtcdUnreachable]).map(finding).into_iter().collect()
@@ -75,7 +75,11 @@ pub fn errors(run: &Run) -> Vec<Finding> {
             errors.longest.length,
             errors.longest,
             text,
-            "They are marked along the top of the scatter. Add etcd's log to see its side.",
+            if run.log.has_etcd_log() {
+                "Compare their marks above the scatter with the etcd lane."
+            } else {
+                "They are marked above the scatter. Add etcd's log to see its side."
+            },
         )
     };
     bursts(run, &[Trouble::Timeout, Trouble::StorageError]).map(finding).into_iter().collect()
@@ -85,13 +89,17 @@ pub fn etcd_log(run: &Run) -> Vec<Finding> {
     let log = &run.log;
     let mut slow = Vec::new();
     let mut elections: Vec<&Event> = Vec::new();
-    // One election follows every start of etcd, and a log that was cut may have lost the start.
-    let mut election_due = true;
+    // One election follows every start of a member, and a log that was cut may have lost the start.
+    let mut election_due = vec![true; log.streams.len()];
+    let mut last_election = None;
     for event in log.events_within(log.start, log.end) {
+        let is_due = &mut election_due[usize::from(log.record(event.record).stream)];
         match event.fact {
-            Fact::Etcd { event: EtcdEvent::Start, .. } => election_due = true,
+            Fact::Etcd { event: EtcdEvent::Start, .. } => *is_due = true,
             Fact::Etcd { event: EtcdEvent::Election, .. } => {
-                elections.extend((!std::mem::take(&mut election_due)).then_some(event))
+                // Every member logs the loss of the old leader and the new one.
+                let is_new = last_election.replace(event.time).is_none_or(|last| event.time - last > Span::secs(3));
+                elections.extend((!std::mem::take(is_due) && is_new).then_some(event))
             }
             Fact::Etcd { took, .. } => slow.push((took, event.record)),
             _ => {}

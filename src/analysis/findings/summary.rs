@@ -9,24 +9,30 @@ use crate::time::Span;
 use crate::words::{self, count};
 use std::cmp::Reverse;
 
-pub fn sentence(run: &Run, components: &[Component]) -> Finding {
+pub fn sentence(run: &Run, components: &[Component], has_hidden: bool) -> Finding {
     let log = &run.log;
-    let mut longest: Vec<&Component> =
-        components.iter().filter(|component| matches!(component.tail, Tail::Until { .. })).collect();
-    longest.sort_on(|component| Reverse(component.charged));
+    let mut longest: Vec<&Component> = components
+        .iter()
+        .filter(|component| component.tail != Tail::Open && component.duration() > Span::ZERO)
+        .collect();
+    longest.sort_on(|component| Reverse(component.duration()));
     longest.truncate(3);
     let named: Vec<String> =
         longest.iter().map(|component| format!("{} ({})", component.label, component.figure())).collect();
     let boot = run.starts().next();
     let booted = boot.map_or(Span::ZERO, |boot| boot.settled() - boot.start);
     let mut clauses = Vec::new();
-    if boot.is_none() || longest.first().is_none_or(|top| top.charged < booted) {
+    let restarts = run.boots.iter().filter(|boot| boot.next_start.is_some()).count();
+    if restarts > 1 && log.servers.len() == 1 {
+        clauses.push(format!("the apiserver restarted {}", words::times(restarts)));
+    } else if boot.is_none() || longest.first().is_none_or(|top| top.duration() < booted) {
         clauses.push(match boot {
             Some(boot) => match boot.serving {
                 Some(serving) if booted > serving - boot.start + Span::secs(1) => {
                     format!("the control plane took {booted} to come up (serving after {})", serving - boot.start)
                 }
                 Some(serving) => format!("the apiserver was serving {} after its start", serving - boot.start),
+                None if run.starts().count() > 1 => "the first start is not seen to reach serving".into(),
                 None => "the apiserver started and is not seen to reach serving".into(),
             },
             None => "no start-up appears (it was earlier, or was rotated or cut off)".into(),
@@ -52,14 +58,24 @@ pub fn sentence(run: &Run, components: &[Component]) -> Finding {
         _ => {}
     }
     let next = match (run.problems.is_empty(), boot) {
+        _ if has_hidden => "A rule hides a component; its time counts for the bar before it.",
         (_, None) if !components.is_empty() => {
             "The log holds no start-up, so a bar may be a refresh rather than an install. For the boot, fetch the log from its beginning."
         }
         (_, None) => {
             "For the boot, fetch the rotated files too, or the previous container's log (kubectl logs --previous)."
         }
+        (true, _) if run.starts().all(|boot| boot.serving.is_none()) => {
+            "The log gives no reason. It may be cut, or the process was killed."
+        }
+        (true, _) if run.may_hide_stalls() => {
+            "It shows no restart, webhook failure or storage error. From 1.31, stalls show only at -v=2."
+        }
         (true, _) => "Nothing in the log stands out: it shows no restart, stall, webhook failure or storage error.",
-        _ if named.is_empty() => "Click a bar or a dot for its figures and log lines.",
+        _ if named.is_empty() => "The findings below say what stands out.",
+        _ if longest.iter().any(|top| !matches!(top.tail, Tail::Until { .. })) => {
+            "≥ is only what was observed; ~ is inferred."
+        }
         _ => "~ is inferred: until the next install begins.",
     };
     let evidence = longest.first().map(|top| top.target(log)).or(boot.map(|boot| boot.target(log)));

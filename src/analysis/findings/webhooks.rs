@@ -6,7 +6,7 @@ use crate::analysis::{Run, Target};
 use crate::model::{Policy, Request, SLOW};
 use crate::sorting::grouped;
 use crate::time::Span;
-use crate::words::count;
+use crate::words::{self, count};
 
 pub fn slow(run: &Run) -> Vec<Finding> {
     let log = &run.log;
@@ -48,10 +48,12 @@ pub fn outages(run: &Run) -> Vec<Finding> {
         let longest = outages.iter().max_by_key(|outage| outage.end - outage.start)?;
         let (requests, causes) = (count(failures, "request"), outages::causes(log, outages.iter().copied()));
         let moment = log.moment(outages[0].start);
-        let when = if total < Span::secs(1) && outages.len() == 1 {
-            format!("at {moment}")
-        } else {
-            format!("over {total} from {moment}")
+        let when = match outages.as_slice() {
+            [_, .., last] => {
+                format!("in {} outages from {moment} to {}", words::number(outages.len()), log.moment(last.end))
+            }
+            _ if total < Span::secs(1) => format!("at {moment}"),
+            _ => format!("over {total} from {moment}"),
         };
         let (tone, text, next) = match policy {
             Policy::Closed => (
@@ -65,7 +67,7 @@ pub fn outages(run: &Run) -> Vec<Finding> {
             Policy::Open => (
                 Tone::Notice,
                 format!("{requests} went ahead {when} without webhook {name}, which could not be called ({causes})."),
-                "Those objects were not checked or changed by it. That is usual while its pod starts.",
+                "Those objects were not checked or changed by it. Check that its pod was only starting.",
             ),
         };
         Some(Finding::new(tone, total, longest.target(log), text, next))

@@ -3,10 +3,25 @@
 use super::{Placer, Row, single};
 use crate::analysis::compare::{Change, Comparison, EntryKind, Line, letter};
 use crate::chart::Ink;
+use crate::chart::dots::series_of_run;
 use crate::view::Window;
 
 pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
-    let mut rows = Vec::new();
+    let whole = |placer: &Placer| Row {
+        label: if placer.run == 0 { "Whole run".into() } else { String::new() },
+        tag: letter(placer.run).into(),
+        run: Some(placer.run),
+        is_heading: placer.run == 0,
+        continues: placer.run > 0,
+        marks: placer.all_components(Ink::Series(series_of_run(placer.run))),
+        figures: [
+            placer.study().log().span().to_string(),
+            if placer.run == comparison.baseline { String::new() } else { comparison.span_delta(placer.run).signed() },
+        ],
+        tip: vec![comparison.name(placer.run)],
+        ..Row::default()
+    };
+    let mut rows: Vec<Row> = placers.iter().map(whole).collect();
     for (kind, label, key) in
         [(EntryKind::Phase, "Control plane", "phases"), (EntryKind::Component, "Components", "components")]
     {
@@ -40,7 +55,7 @@ pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
 }
 
 fn row(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
-    let (run, study, ink) = (placer.run, placer.study(), Ink::Series(placer.run));
+    let (run, study, ink) = (placer.run, placer.study(), Ink::Series(series_of_run(placer.run)));
     let bar = line.entries[run].as_ref().and_then(|entry| match entry.component {
         Some(index) => Some(placer.component(&study.components[index], ink)),
         None => {

@@ -119,6 +119,18 @@ impl Rows {
         self.rows.len() as f64 * self.row_height
     }
 
+    /// The first row of one thing that has a mark in `range`.
+    pub fn first_during(&self, range: Window) -> Option<usize> {
+        let is_during = |row: &Row| row.marks.iter().any(|mark| range.overlaps(mark.start, mark.end));
+        self.rows.iter().position(|row| row.selection.is_some() && !row.is_heading && is_during(row))
+    }
+
+    /// The first row that passes a text filter, if that dims others.
+    pub fn first_match(&self) -> Option<usize> {
+        self.rows.iter().find(|row| row.filtered_out)?;
+        self.rows.iter().position(|row| row.selection.is_some() && !row.is_heading && !row.filtered_out)
+    }
+
     /// The row that draws a selection.
     pub fn position(&self, selection: Selection) -> Option<usize> {
         let has_mark = |row: &Row| row.marks.iter().any(|mark| mark.own.as_ref().is_some_and(|own| own.0 == selection));
@@ -173,6 +185,18 @@ impl Placer<'_> {
         }
     }
 
+    /// All components in one lane. Their rows scroll, so this shows them at a glance.
+    fn all_components(&self, ink: Ink) -> Vec<Mark> {
+        let named = |component: &Component| Mark {
+            own: Some((
+                self.select(component.target(self.study().log())),
+                format!("{} {}", component.label, component.figure()),
+            )),
+            ..self.mark(component.start(), component.end().unwrap_or(component.last_sign()), Style::Named, ink)
+        };
+        self.study().components.iter().map(named).collect()
+    }
+
     fn component(&self, component: &Component, ink: Ink) -> Row {
         let (log, last) = (self.study().log(), component.last_sign());
         let (tail, about) = match component.tail {
@@ -182,7 +206,7 @@ impl Placer<'_> {
             }
             Tail::Open => (Some(self.mark(last, log.end, Style::OpenEnded, ink)), "its end is not in the log".into()),
             Tail::Parallel => (None, "installed in parallel, so no end is inferred".into()),
-            Tail::Silence => (None, "followed by a long silence, so no end is inferred".into()),
+            Tail::Interrupted => (None, "followed by a restart or a long silence, so no end is inferred".into()),
         };
         let signs = component.signs.iter().map(|sign| self.mark(sign.time, sign.time, Style::Sign, ink));
         let later = component.later_uses.iter().map(|sign| Mark {
@@ -198,7 +222,7 @@ impl Placer<'_> {
             last - component.start(),
             log.moment(component.start())
         );
-        let has_share = matches!(component.tail, Tail::Until { .. }) || component.charged.0 > 0;
+
         Row {
             label: component.label.clone(),
             depth: 1,
@@ -208,10 +232,7 @@ impl Placer<'_> {
                 .chain(signs)
                 .chain(later)
                 .collect(),
-            figures: [
-                component.figure(),
-                if has_share { crate::words::percent(component.charged.share_of(log.span())) } else { String::new() },
-            ],
+            figures: [component.figure(), component.share(log)],
             note: if component.tail == Tail::Open { "last seen".into() } else { component.figure() },
             filtered_out: !self.passing.any(self.run, component.signs.iter().map(|sign| sign.record)),
             selection: Some(self.select(component.target(log))),

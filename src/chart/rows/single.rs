@@ -3,7 +3,7 @@
 use super::{Mark, Placer, Row, Style};
 use crate::analysis::Target;
 use crate::analysis::boots::{Boot, Ending};
-use crate::analysis::components::Component;
+use crate::analysis::components::Tail;
 use crate::analysis::outages::{self, Outage};
 use crate::chart::Ink;
 use crate::model::{EtcdEvent, Fact, Policy};
@@ -72,15 +72,20 @@ fn server(placer: &Placer, lives: &[&Boot], rows: &mut Vec<Row>) {
         });
         crashes += 1;
     }
-    lane.figures = [
-        if starts > 0 { count(starts, "start") } else { "no start".into() },
-        if crashes > 0 { format!("{crashes} fatal") } else { String::new() },
-    ];
+    lane.figures[0] = if starts > 0 { count(starts, "start") } else { "no start".into() };
     lane.tip = vec![lane.label.clone()];
+    if crashes > 0 {
+        lane.label += &format!(" · {} fatal", words::number(crashes));
+    }
     lane.fold = lane.fold.filter(|_| starts > 0);
     rows.push(lane);
     for (number, life) in started().enumerate().filter(|_| is_open) {
-        boot(placer, life, Some((number + 1, starts == 1 && is_alone || life.new_cluster && number == 0)), rows);
+        boot(
+            placer,
+            life,
+            Some((number + 1, starts == 1 && is_alone || life.new_cluster && number == 0 && crashes == 0)),
+            rows,
+        );
     }
 }
 
@@ -138,22 +143,18 @@ fn components(placer: &Placer, rows: &mut Vec<Row>) {
     let (mut heading, is_open) =
         placer.heading(format!("Components ({})", words::number(components.len())), "components".into(), true);
     let total: Span = components.iter().map(|component| component.charged).sum();
-    if total > Span::ZERO {
+    if total > Span::ZERO && components.iter().all(|component| component.tail != Tail::Parallel) {
         heading.figures = [format!("~{total}"), words::percent(total.share_of(log.span()))];
     }
-    let mut charges: Vec<Span> = components.iter().map(|component| component.charged).collect();
+    let mut charges: Vec<Span> = components.iter().map(|component| component.duration()).collect();
     charges.sort_on(|item| *item);
     let third_longest = charges.iter().rev().nth(2).filter(|_| components.len() > 5);
     let listed = components.iter().map(|component| Row {
-        stands_out: third_longest.is_some_and(|least| component.charged >= *least && component.charged > Span::ZERO),
+        stands_out: third_longest
+            .is_some_and(|least| component.duration() >= *least && component.duration() > Span::ZERO),
         ..placer.component(component, Ink::Component)
     });
-    // The rows scroll, so their heading shows them all at a glance.
-    let summary = |component: &Component| Mark {
-        own: Some((placer.select(component.target(log)), format!("{} {}", component.label, component.figure()))),
-        ..placer.mark(component.start(), component.end().unwrap_or(component.last_sign()), Style::Named, Ink::Component)
-    };
-    rows.push(Row { marks: components.iter().map(summary).collect(), tip: vec!["Components".into()], ..heading });
+    rows.push(Row { marks: placer.all_components(Ink::Component), tip: vec!["Components".into()], ..heading });
     rows.extend(listed.take(if is_open { usize::MAX } else { 0 }));
 }
 
@@ -196,7 +197,7 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
             label: log.names[webhook].into(),
             depth: 1,
             marks: outages.iter().flat_map(|outage| outage_marks(placer, outage)).collect(),
-            figures: [format!("≥{total}"), policy.label().into()],
+            figures: [format!("≥{total}"), String::new()],
             filtered_out: !placer.passing.any(placer.run, failures()),
             selection: Some(placer.select(outages[0].target(log))),
             tip: vec![log.names[webhook].into(), note.clone()],
@@ -208,7 +209,7 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
 
 fn etcd(placer: &Placer, rows: &mut Vec<Row>) {
     let log = placer.study().log();
-    if !log.streams.iter().any(|stream| stream.role == crate::model::Role::Etcd) {
+    if !log.has_etcd_log() {
         return;
     }
     let mut slow = 0;

@@ -7,6 +7,7 @@ pub fn peel(line: &str) -> Option<Layer<'_>> {
     let object = Object::parse(Some(line).filter(|line| line.starts_with('{') && line.contains("\"log\""))?)?;
     let inner = object.string("log")?;
     // Log shippers add fields and drop the newline, so there its absence means nothing.
-    let partial = !inner.ends_with('\n') && (object.raw("stream").is_some() && object.0.len() <= 4);
+    let is_dockers = object.raw("stream").is_some() && object.0.len() <= 4;
+    let partial = object.string("logtag").map_or(is_dockers && !inner.ends_with('\n'), |tag| tag == "P");
     Some(Layer { partial, inner, time: object.string("time"), ..Layer::default() })
 }

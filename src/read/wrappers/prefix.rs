@@ -68,7 +68,8 @@ fn layer(line: &str, start: usize) -> Layer<'_> {
 fn names_source(word: &str) -> bool {
     let letters = word.bytes().filter(u8::is_ascii_alphabetic).count();
     let is_address = word.parse::<std::net::Ipv4Addr>().is_ok();
-    let is_count = word.starts_with(|c: char| c.is_ascii_digit() || c == '+') && letters <= 2;
+    let has_unit = word.bytes().all(|byte| !byte.is_ascii_alphabetic() || b"dhmnsuAMPTZ".contains(&byte));
+    let is_count = word.starts_with(|c: char| c.is_ascii_digit() || c == '+') && letters <= 2 && has_unit;
     let varies = |known: &&str| known.eq_ignore_ascii_case(word);
     is_address || (letters > 0 && !is_count && !MONTHS.iter().chain(&WEEKDAYS).chain(&VARYING_WORDS).any(varies))
 }

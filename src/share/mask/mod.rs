@@ -3,16 +3,20 @@
 //! A first pass over all records learns names from where they stand (`/nodes/<name>`). The second then replaces them
 //! wherever they appear. Names that the charts are made of are never touched, so masking changes no bar or dot.
 
+mod contexts;
 mod scanner;
 mod shapes;
 
 use super::pack::{self, Setting, Sourced};
-use crate::model::{Fact, Log, Summary};
+use crate::model::{Fact, Interner, Log, Summary, client_of};
 use crate::parse::audit::AuditEvent;
+use crate::parse::{self, Meaning};
 use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
 use crate::sorting::Sort as _;
 use foldhash::{HashMap, HashSet};
+
+const REMOVED: &str = "REMOVED";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Secret {
@@ -26,10 +30,12 @@ enum Secret {
 
 #[derive(Default)]
 pub struct Masker {
-    /// API groups, namespaces, Services and webhooks.
+    /// API groups, namespaces, Services, webhooks, resources and clients.
     kept: HashSet<String>,
     stand_ins: HashMap<String, (Secret, usize)>,
     counts: [usize; 6],
+    /// Learned names that could be plain words are left alone in running text.
+    spares_words: bool,
 }
 
 impl Masker {
@@ -45,18 +51,18 @@ impl Masker {
             {
                 masker.stand_in(Secret::Node, server);
             }
-            // A file is often named after its pod, and so after its node.
+            // A file is often named after its pod, and so after its node; but as often `kube-apiserver-failed.log`.
             let node = log.title.split_once("kube-apiserver-").and_then(|(_, rest)| rest.split(['_', ' ']).next());
             if let Some(node) = node
                 .map(|node| node.split(".log").next().unwrap_or(node).trim_end_matches(".txt"))
-                .filter(|node| node.len() > 2)
+                .filter(|node| node.len() > 2 && (!shapes::is_word(node) || log.title.contains("_kube-system_")))
             {
                 masker.stand_in(Secret::Node, node);
             }
             let mut records = log.order.clone();
             records.sort_nearly_sorted(|item| *item);
             read::source::visit_records(log, *sources, &records, &mut |_, bytes| {
-                _ = masker.record(&read::reread(bytes))
+                _ = masker.rewritten(&read::reread(bytes))
             })
             .map_err(|error| pack::unreadable(log, &error))?;
         }
@@ -72,12 +78,14 @@ impl Masker {
         let of_requests = log.requests.iter().flat_map(|request| [request.resource, request.webhook]);
         let names: HashSet<_> = of_events.chain(of_requests).collect();
         let tokens = names.into_iter().flat_map(|name| log.names[name].split(|char| !shapes::is_token_char(char)));
-        self.kept.extend(tokens.map(str::to_owned));
+        let agents: HashSet<_> = log.requests.iter().map(|request| request.agent).collect();
+        let clients = agents.into_iter().map(|agent| client_of(&log.names[agent]));
+        self.kept.extend(tokens.chain(clients.filter(|client| shapes::of(client).is_none())).map(str::to_owned));
     }
 
     fn stand_in(&mut self, secret: Secret, value: &str) -> String {
         if secret == Secret::Token {
-            return "REMOVED".into();
+            return REMOVED.into();
         }
         let (secret, number) = self.stand_ins.get(value).copied().unwrap_or_else(|| {
             self.counts[secret as usize] += 1;
@@ -87,8 +95,20 @@ impl Masker {
         label(secret, number)
     }
 
-    /// The text of one record. Its klog header is left alone, and an audit event loses its bodies.
+    /// The text of one record, which still means the same. A node or user can be named like a word of the message.
     pub fn record(&mut self, text: &str) -> String {
+        let masked = self.rewritten(text);
+        if masked == text || gist(&masked) == gist(text) {
+            return masked;
+        }
+        self.spares_words = true;
+        let masked = self.rewritten(text);
+        self.spares_words = false;
+        masked
+    }
+
+    /// The klog header is left alone, and an audit event loses its bodies.
+    fn rewritten(&mut self, text: &str) -> String {
         match Entry::parse(text) {
             Some(entry) if entry.syntax == Syntax::Klog => {
                 let (header, message) = text.split_at(text.find(']').unwrap_or(0));
@@ -120,6 +140,12 @@ impl Masker {
         masked
     }
 
+    /// A file's extension would hide the end of a host name.
+    pub fn title(&mut self, title: &str) -> String {
+        let (stem, extension) = title.split_at(title.rfind(".log").unwrap_or(title.len()));
+        self.text(stem) + &self.text(extension)
+    }
+
     /// A run's title, the names of its servers, and its summary.
     pub fn labels(&mut self, log: &Log) -> (String, Vec<String>, Summary) {
         let mut summary = log.summary.clone();
@@ -128,7 +154,7 @@ impl Masker {
             if self.stand_ins.contains_key(name) { self.stand_in(Secret::Node, name) } else { self.text(name) }
         };
         let servers = log.servers.iter().map(server).collect();
-        (self.text(&log.title), servers, summary)
+        (self.title(&log.title), servers, summary)
     }
 
     /// The same log with every name in it masked, for exports.
@@ -145,6 +171,17 @@ impl Masker {
         pairs.sort_on(|(_, stand_in)| **stand_in);
         pairs.into_iter().map(|(value, (secret, number))| (value.clone(), label(*secret, *number))).collect()
     }
+}
+
+/// What the charts take from a record. Names count only by their place, since each record is read afresh.
+fn gist(text: &str) -> Option<impl PartialEq> {
+    let entry = Entry::parse(text)?;
+    Some(match parse::meaning(&entry, parse::role(&entry), &mut Interner::default(), &mut None) {
+        Meaning::Fact(fact) => (Some(fact), None),
+        Meaning::Request(timed) => (None, Some((timed.request, timed.audit_id != 0))),
+        Meaning::Block(block) => (None, Some((block.timing, block.audit_id != 0))),
+        Meaning::Nothing | Meaning::Uncharted(_) => (None, None),
+    })
 }
 
 fn label(secret: Secret, number: usize) -> String {

@@ -1,55 +1,10 @@
-//! What gives a sensitive value away: the text before it, or its own shape.
+//! Sensitive values that their own shape gives away.
 
 use super::Secret;
 use std::net::Ipv6Addr;
 
-/// What precedes a value, in lower case. A quote or an escaped quote may stand between.
-const CONTEXTS: &[(Secret, &[&str])] = &[
-    (
-        Secret::Node,
-        &[
-            "/nodes/",
-            "/csinodes/",
-            "/minions/",
-            "kube-node-lease/leases/",
-            "kube-node-lease/",
-            "system:node:",
-            "nodename%3d",
-            "nodename=",
-        ],
-    ),
-    (Secret::Host, &["://", "lookup ", "hostname=", "hostname-override="]),
-    (Secret::User, &["system:bootstrap:", "/users/"]),
-    (Secret::Id, &["audit-id:", "audit-id=", "auditid="]),
-    (
-        Secret::Token,
-        &[
-            "token=",
-            "password=",
-            "passwd=",
-            "secret=",
-            "bearer ",
-            "basic ",
-            "apikey=",
-            "api_key=",
-            "access_key=",
-            "signature=",
-            "sig=",
-        ],
-    ),
-];
-
-/// The same, where the quote is required.
-const QUOTED_CONTEXTS: &[(Secret, &[&str])] = &[
-    (Secret::Node, &[" node=", " node ", " nodes ", "\"node\":", "\"nodename\":"]),
-    (Secret::Host, &["servername: ", " host=", "\"host\":", "\"hostname\":"]),
-    (Secret::User, &["user=", "user ", "user:", "username=", "\"user\":", "\"username\":", "users "]),
-    (Secret::Id, &["\"auditid\":", "\"audit-id\":"]),
-    (Secret::Token, &["token\":", "password\":", "secret\":", "token: ", "password: "]),
-];
-
 const PRIVATE_DOMAINS: [&str; 7] = [".internal", ".local", ".localdomain", ".lan", ".corp", ".home", ".amazonaws.com"];
-const STATIC_PODS: [&str; 4] = ["kube-apiserver-", "kube-controller-manager-", "kube-scheduler-", "etcd-"];
+const PUBLIC_DOMAINS: [&str; 3] = [".com", ".net", ".org"];
 /// The log's own vocabulary. A node or user of such a name is replaced only where it cannot be the plain word.
 const COMMON_WORDS: &str = "api apiserver cache cluster control controller default etcd host kube kubernetes local master \
     node server service status storage system version webhook";
@@ -64,44 +19,53 @@ pub fn is_common_word(word: &str) -> bool {
         || COMMON_WORDS.split(' ').any(|common| common == word)
 }
 
-/// What the text before a token says it is, and whether it is in quotes.
-pub fn context(before: &str) -> Option<(Secret, bool)> {
-    let unquoted = before.strip_suffix(['"', '\'']).map(|rest| rest.trim_end_matches('\\'));
-    let lead = unquoted.unwrap_or(before).as_bytes();
-    let precedes = |phrase: &&str| {
-        lead.len() >= phrase.len() && lead[lead.len() - phrase.len()..].eq_ignore_ascii_case(phrase.as_bytes())
-    };
-    let quoted_only = if unquoted.is_some() { QUOTED_CONTEXTS } else { &[] };
-    let found = CONTEXTS.iter().chain(quoted_only).find(|(_, phrases)| phrases.iter().any(precedes)).map(|row| row.0);
-    // `system:serviceaccount:<namespace>:<name>`. Those of kube-system are Kubernetes' own controllers.
-    let account = || {
-        before.strip_suffix(':').filter(|rest| {
-            rest.trim_end_matches(is_token_char).ends_with("system:serviceaccount:") && !rest.ends_with(":kube-system")
-        })
-    };
-    found.map(|secret| (secret, unquoted.is_some())).or_else(|| account().map(|_| (Secret::User, false)))
+pub fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// The node in the name of a control-plane pod.
-pub fn node_of_static_pod<'a>(before: &str, token: &'a str) -> Option<&'a str> {
-    let is_pod = ["kube-system/pods/", "pods/kube-system/", "pods \"", "pods \\\"", "pod=\"kube-system/"]
-        .iter()
-        .any(|lead| before.ends_with(lead));
-    STATIC_PODS.iter().find_map(|pod| token.strip_prefix(pod)).filter(|node| is_pod && !node.is_empty())
+/// The length of the escape that `text` starts with, which is no part of the word after it.
+pub fn escape(text: &str) -> Option<usize> {
+    let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
+    match text.as_bytes() {
+        [b'\\', b'n' | b't', ..] => Some(2),
+        [b'%', rest @ ..] => is_hex(rest.get(..2)?).then_some(3),
+        [b'\\', b'u', rest @ ..] => is_hex(rest.get(..4)?).then_some(6),
+        _ => None,
+    }
+}
+
+/// The `user:password` at the start of a URL's authority. A password may hold a slash, but is not a port.
+pub fn credentials(rest: &str) -> Option<&str> {
+    let url = crate::words::cut(rest, 300).split(|char: char| char.is_whitespace() || "\",".contains(char)).next()?;
+    let (credentials, _) = url.split_once('@')?;
+    let has_password =
+        |authority: &str| authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    credentials.split_once('/').is_none_or(|(authority, _)| has_password(authority)).then_some(credentials)
+}
+
+/// The e-mail address that `rest` starts with. Go module paths such as `v3@v3.6.4` are none.
+pub fn email<'a>(rest: &'a str, local: &str) -> Option<&'a str> {
+    let after = rest[local.len()..].strip_prefix('@')?;
+    let domain = after[..after.find(|char| !is_token_char(char)).unwrap_or(after.len())].trim_end_matches('.');
+    let is_domain = domain.rsplit('.').next().is_some_and(|last| last.len() > 1 && is_word(last));
+    is_domain.then(|| &rest[..local.len() + 1 + domain.len()])
 }
 
 pub fn is_service_host(token: &str) -> bool {
     token == "localhost" || token.ends_with(".svc") || token.contains(".svc.")
 }
 
-/// A dotted name in a private domain, or in front of a port.
+/// A dotted name in a private domain, or in front of a port. In a public domain, one in front of a path is an API
+/// group, a label or a Go package.
 pub fn is_host(token: &str, after: &str) -> bool {
     let has_port = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let top_level = token
         .rsplit_once('.')
         .map(|parts| parts.1)
         .filter(|label| *label != "go" && label.len() > 1 && label.bytes().all(|byte| byte.is_ascii_lowercase()));
-    top_level.is_some() && (has_port || PRIVATE_DOMAINS.iter().any(|domain| token.ends_with(domain)))
+    let is_in = |domains: &[&str]| domains.iter().any(|domain| token.ends_with(domain));
+    let is_public = is_in(&PUBLIC_DOMAINS) && token.split('.').count() > 2 && !after.starts_with('/');
+    top_level.is_some() && (has_port || is_public || is_in(&PRIVATE_DOMAINS))
 }
 
 /// A JSON web token, or a long run of mixed letters and digits.
@@ -145,7 +109,7 @@ pub fn of(text: &str) -> Option<Secret> {
 /// The length of the IPv6 address that `text` starts with.
 pub fn ipv6(text: &str) -> Option<usize> {
     let run = text.bytes().take(46).take_while(|byte| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'.')).count();
-    let candidate = text[..run].trim_end_matches('.');
+    let candidate = Some(text[..run].trim_end_matches('.')).filter(|candidate| candidate.contains(':'))?;
     let is_address = |text: &&str| text.parse::<Ipv6Addr>().is_ok_and(|ip| !ip.is_unspecified());
     let address = [candidate, candidate.strip_suffix(':').unwrap_or("")].into_iter().find(is_address)?;
     (!text[address.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(address.len())

@@ -7,6 +7,7 @@ use super::state::{State, part};
 use super::widgets::{choice, series_key};
 use crate::chart::dots::Series;
 use crate::chart::gantt::{self, Gantt};
+use crate::chart::rows::Rows;
 use crate::chart::scatter::Scatter;
 use crate::chart::{Frame, Hit, overview};
 use crate::ui::reactive::effect;
@@ -106,13 +107,30 @@ fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) 
         state.runs.track();
         scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
     });
+    let scroll_to = move |row: usize, rows: &Rows| {
+        let (top, height, scroller) = (row as f64 * rows.row_height, canvas.size.get_untracked().1, scroller.get()?);
+        let scrolled = f64::from(scroller.scroll_top());
+        // The last rows in view may be covered by pinned lanes.
+        (top < scrolled || top + rows.row_height * 3.0 > scrolled + height)
+            .then(|| scroller.set_scroll_top((top - height / 2.0) as i32))
+    };
+    effect(move || {
+        state.matches.track();
+        let rows = state.rows.get_untracked();
+        scroll_to(rows.first_match()?, &rows)
+    });
     effect(move || {
         let (rows, selection) = (state.rows.get_untracked(), state.selection.get().filter(|_| has_size.get())?);
-        let (top, height, scroller) =
-            (rows.position(selection)? as f64 * rows.row_height, canvas.size.get_untracked().1, scroller.get()?);
-        let scrolled = f64::from(scroller.scroll_top());
-        (top < scrolled || top + rows.row_height > scrolled + height)
-            .then(|| scroller.set_scroll_top((top - height / 2.0) as i32))
+        // On a phone the details cover the lower half, and the page scrolls.
+        if let Some(plots) = scroller
+            .get()?
+            .parent_element()
+            .filter(|_| window().inner_width().is_ok_and(|width| width.as_f64() <= Some(860.0)))
+        {
+            plots.scroll_into_view();
+        }
+        let during = || rows.first_during(state.stage.get_untracked().place(selection)?);
+        scroll_to(rows.position(selection).or_else(during)?, &rows)
     });
 }
 

@@ -50,12 +50,12 @@ pub fn share(state: State) -> AnyView {
     let select_all = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let local = "This page's address works only on this machine, so a colleague cannot open the link. Host the page, or send the file.";
     view! {
-        <p>"The link carries the log's text and your view in its address. Nothing is uploaded."</p>
-        {link::is_local(&browser::base_address()).then(|| paragraph("caution", local))}
+        <p>"A link or file carries the log's text and your view. Nothing is uploaded."</p>
         {is_one_run.then(|| view! { <label class="check">"Title" <input class="title" maxlength="200" value=title.get_untracked() on:input=retitle /></label> })}
         {checkbox("Mask addresses, names and tokens", mask)}
         <input readonly aria-label="Link" prop:value=move || address.get().unwrap_or_default() on:focus=select_all />
         <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", save)}</div>
+        {live(move || address.get().filter(|address| link::is_local(address)).map(|_| paragraph("caution", local)))}
         {live(outcome)}
         {hosted(state)}
     }

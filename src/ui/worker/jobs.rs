@@ -6,7 +6,7 @@ use crate::analysis::Run;
 use crate::collect::Loader;
 use crate::limits;
 use crate::read::source::Sources;
-use crate::read::text::Encoding;
+
 use crate::read::unpack::{HEAD_BYTES, Packing};
 use crate::refusal::Refusal;
 use crate::share::link::{self, Shared};
@@ -145,7 +145,7 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
             return unpack(&link::from_file(&whole(path, file)?)?);
         }
         let Some(mut stream) =
-            (Packing::of(&head) == Packing::Text(Encoding::Utf8)).then(|| blobs::Stream::open(file)).flatten()
+            (Packing::of(&head) == Packing::Text(encoding_rs::UTF_8)).then(|| blobs::Stream::open(file)).flatten()
         else {
             let reader = blobs::Reader { blob: file, offset: 0, on_read: &mut advance };
             loader.file(path, &mut std::io::BufReader::with_capacity(blobs::CHUNK_BYTES / 4, reader), &mut spool)?;

@@ -18,6 +18,8 @@ pub struct Table {
     pub columns: &'static [Column],
     pub length: usize,
     pub row: Box<dyn Fn(usize) -> Row + Send + Sync>,
+    /// The row that stands for a selection.
+    pub position: Box<dyn Fn(Selection) -> Option<usize> + Send + Sync>,
     /// A line under the table: a total, or what is left out.
     pub footnote: String,
 }
@@ -102,7 +104,13 @@ fn log(query: &Query) -> Table {
             level: Some(log.record(id).level()),
         }
     };
-    Table { columns: COLUMNS, length, row: Box::new(row), footnote: crate::words::count(length, "record") + " in view" }
+    Table {
+        columns: COLUMNS,
+        length,
+        row: Box::new(row),
+        position: Box::new(|_| None),
+        footnote: crate::words::count(length, "record") + " in view",
+    }
 }
 
 /// A cell of a table that is small enough to be built whole, with the number that it sorts by.
@@ -127,10 +135,11 @@ fn built(columns: &'static [Column], mut rows: Vec<(Vec<Cell>, Row)>, sort: Opti
             if descending { order.reverse() } else { order }
         });
     }
-    let length = rows.len();
+    let (length, actions) = (rows.len(), rows.iter().map(|(_, row)| row.action.clone()).collect::<Vec<_>>());
+    let position = move |selection| actions.iter().position(|action| *action == Some(Action::Select(selection)));
     let row = move |index: usize| {
         let (cells, row) = &rows[index];
         Row { cells: cells.iter().map(|cell| cell.0.clone()).collect(), ..row.clone() }
     };
-    Table { columns, length, row: Box::new(row), footnote }
+    Table { columns, length, row: Box::new(row), position: Box::new(position), footnote }
 }

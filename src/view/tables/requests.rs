@@ -47,7 +47,13 @@ pub fn list(query: &Query) -> Table {
         keyed.sort_unstable();
         order = keyed.into_iter().map(|(_, index)| index).collect();
     }
-    let length = order.len();
+    let (length, order) = (order.len(), std::sync::Arc::new(order));
+    let (listed, study) = (order.clone(), stage.studies[run].clone());
+    let position = move |selection: Selection| {
+        let is_selected =
+            |index: &u32| Target::request(study.log(), &study.log().requests[*index as usize]) == selection.target;
+        (selection.run == run).then(|| listed.iter().position(is_selected))?
+    };
     let row = move |index: usize| {
         let log = stage.log(run);
         let request = &log.requests[order[index] as usize];
@@ -71,7 +77,13 @@ pub fn list(query: &Query) -> Table {
             record: None,
         }
     };
-    Table { columns: COLUMNS, length, row: Box::new(row), footnote: count(length, "request") + " in view" }
+    Table {
+        columns: COLUMNS,
+        length,
+        row: Box::new(row),
+        position: Box::new(position),
+        footnote: count(length, "request") + " in view",
+    }
 }
 
 pub fn breakdown(query: &Query) -> Table {
