@@ -2,6 +2,7 @@
 
 use super::Text;
 use super::clock::{Clock, Reading};
+use super::repeats::Recent;
 use crate::limits;
 use crate::model::{Event, Fact, Interner, Level, Message, Name, Record, RecordId, Request, Role};
 use crate::parse::voice::{self, Voice};
@@ -22,10 +23,6 @@ pub mod flag {
     pub const DAMAGED: u16 = 64;
 }
 
-/// Lines are a little out of order anyway. A longer step back is another log, appended to this one.
-const STEP_BACK: Span = Span::secs(10);
-/// After a shorter one, this many records are searched for the same line.
-const REPEAT_REACH: usize = 4096;
 const MOST_STRETCHES: usize = 64;
 
 /// The records that one text has under one label and in one syntax.
@@ -46,7 +43,7 @@ pub struct Origin {
     is_starting: bool,
     stretches: usize,
     stretch: usize,
-    last_time: Option<Time>,
+    recent: Recent,
 }
 
 /// A part of an origin in which time runs forwards. It becomes a [`crate::model::Stream`].
@@ -229,24 +226,13 @@ impl Gatherer {
     /// The stretch of a record, which is a new one if klog's time has stepped back.
     fn stretch(&mut self, origin_index: usize, role: Role, klog_time: Option<Time>, framed: &Framed) -> u16 {
         let origin = &mut self.origins[origin_index];
-        let repeats = |time: Time| {
-            let latest = self.records.iter().rev().take(REPEAT_REACH);
-            let own = latest.filter(|record| usize::from(record.stream) == origin.stretch);
-            // The line breaks of a paste's last line may differ.
-            let is_same = |record: &Record| {
-                record.time == time && (framed.bytes.end - framed.bytes.start).abs_diff(record.length.into()) <= 2
-            };
-            own.take_while(|record| time - record.time < Span::millis(50)).any(is_same)
-        };
-        let steps_back =
-            |(time, last): (Time, Time)| last - time > STEP_BACK || (last - time > Span::millis(1) && repeats(time));
-        let stepped_back = klog_time.zip(origin.last_time).is_some_and(steps_back);
+        let stepped_back = klog_time.is_some_and(|time| origin.recent.starts_over(time, framed.text));
         if stepped_back && origin.stretches < MOST_STRETCHES && self.stretches.len() < usize::from(u16::MAX) {
             origin.stretches += 1;
             origin.stretch = self.stretches.len();
             self.stretches.push(Stretch { origin: origin_index, role });
         }
-        origin.last_time = klog_time.or(origin.last_time);
+
         origin.stretch as u16
     }
 

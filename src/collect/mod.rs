@@ -9,6 +9,7 @@ mod finish;
 mod gather;
 mod join;
 mod notes;
+mod repeats;
 mod roles;
 mod servers;
 

@@ -153,6 +153,8 @@ fn rotated_files_merge_in_any_order() {
 fn a_short_overlap_within_one_file_counts_once() {
     let text = boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[]);
     assert_eq!(bars_and_dots(&study(text.repeat(2))), bars_and_dots(&study(&text)));
+    let out_of_order = text + &line(4.0, "GET a") + &line(4.5, "GET b") + &line(4.0, "GET c");
+    assert_eq!(study(out_of_order).log().summary.records(), 7);
 }
 
 #[test]

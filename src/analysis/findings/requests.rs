@@ -24,7 +24,7 @@ pub fn stalls(run: &Run) -> Vec<Finding> {
         let total: Span = stalls.iter().map(|stall| stall.length()).sum();
         let inferred = stalls.iter().filter(|stall| stall.cause == Cause::EtcdInferred).count();
         let what = match longest.cause {
-            Cause::Unknown => "Requests stalled for a reason that the log does not show,",
+            Cause::Unknown => "Requests stalled, cause unknown,",
             _ if inferred == stalls.len() => "Requests stalled, probably on etcd,",
             _ => "Requests stalled on etcd",
         };

@@ -17,6 +17,9 @@ pub fn sentence(run: &Run, components: &[Component], has_hidden: bool) -> Findin
         .collect();
     longest.sort_on(|component| Reverse(component.duration()));
     longest.truncate(3);
+    // Next to minutes, a second or two is not worth naming.
+    let least = longest.first().map_or(Span::ZERO, |top| top.duration().times(0.02));
+    longest.retain(|component| component.duration() >= least);
     let named: Vec<String> =
         longest.iter().map(|component| format!("{} ({})", component.label, component.figure())).collect();
     let boot = run.starts().next();
