@@ -4,10 +4,12 @@ use super::report;
 use crate::analysis::compare::letter;
 use crate::view::Stage;
 
-/// A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text.
+/// A quoted cell. A spreadsheet would run one that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
     let is_formula = cell.trim_start_matches(|char: char| char <= ' ').starts_with(['=', '+', '-', '@']);
-    format!("{}{}", if is_formula { "'" } else { "" }, crate::words::one_line(cell))
+    let mut quoted = vec![0; cell.len() * 2];
+    let (_, _, length) = csv_core::quote(crate::words::one_line(cell).as_bytes(), &mut quoted, b'"', b'"', true);
+    format!("\"{}{}\"", if is_formula { "'" } else { "" }, String::from_utf8_lossy(&quoted[..length]))
 }
 
 fn optional(value: Option<impl ToString>) -> String {
@@ -15,12 +17,7 @@ fn optional(value: Option<impl ToString>) -> String {
 }
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
-    // All text is quoted, because some spreadsheets also split at semicolons and spaces.
-    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
-    for row in std::iter::once(header.split(',').map(str::to_owned).collect()).chain(rows) {
-        _ = writer.write_record(row);
-    }
-    writer.into_inner().ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+    rows.fold(format!("{header}\n"), |table, row| table + &row.join(",") + "\n")
 }
 
 pub fn phases(stage: &Stage) -> String {

@@ -21,7 +21,7 @@ fn log_text_stays_text() {
         markdown.contains(r"=cmd\|&lt;b&gt;\*x\*") && markdown.contains(r"\[a\]") && !markdown.contains('<'),
         "{markdown}"
     );
-    assert!(render(Export::PhasesCsv).contains("\n\"'=cmd|<b>*x*\",\"component\","));
+    assert!(render(Export::PhasesCsv).contains("\n\"'=cmd|<b>*x*\",component,"));
     assert!(render(Export::RequestsCsv).contains(r#","'@SUM(A1)","'=HYPERLINK(""x""),y","#));
 }
 
