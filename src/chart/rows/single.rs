@@ -109,7 +109,9 @@ fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut 
     let mut marks: Vec<Mark> =
         boot.phases.iter().flat_map(|phase| placer.phase(phase, Ink::ControlPlane).marks).collect();
     marks.extend(marks.is_empty().then(|| placer.mark(boot.start, end, Style::Pale, Ink::ControlPlane)));
-    let fatal = if let Ending::Fatal(_, message) = boot.ending {
+    let fatal = if let Ending::Fatal(record, message) = boot.ending {
+        let time = log.record(record).time;
+        marks.push(placer.mark(time, time, Style::Failure, Ink::Failure));
         format!(" · fatal: {}", words::shorten(&log.names[message], 70))
     } else {
         String::new()
@@ -197,7 +199,7 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
             label: log.names[webhook].into(),
             depth: 1,
             marks: outages.iter().flat_map(|outage| outage_marks(placer, outage)).collect(),
-            figures: [format!("≥{total}"), String::new()],
+            figures: [if total > Span::ZERO { format!("≥{total}") } else { "once".into() }, String::new()],
             filtered_out: !placer.passing.any(placer.run, failures()),
             selection: Some(placer.select(outages[0].target(log))),
             tip: vec![log.names[webhook].into(), note.clone()],

@@ -19,6 +19,9 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use pointer::Pointer;
 
+/// As in the style sheets.
+const PHONE_WIDTH: f64 = 860.0;
+
 pub fn charts(state: State) -> AnyView {
     let (top, rows_canvas, dots_canvas) = (Canvas::new(state), Canvas::new(state), Canvas::new(state));
     let (scroller, scroll) = (NodeRef::<Div>::new(), RwSignal::new(0.0));
@@ -102,35 +105,35 @@ fn mark_when_drawn(state: State) {
 }
 
 fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) {
-    let has_size = Memo::new(move |_| canvas.size.get().1 > 0.0);
+    let height = Memo::new(move |_| canvas.size.get().1);
+    let scroll_to = move |row: usize, rows: &Rows| {
+        let (top, height, scroller) = (row as f64 * rows.row_height, height.get_untracked(), scroller.get()?);
+        let pinned_below = rows.rows[row + 1..].iter().filter(|row| row.is_pinned).count();
+        let (bottom, scrolled) =
+            (top + rows.row_height * (pinned_below as f64 + 0.5), f64::from(scroller.scroll_top()));
+        (top + rows.row_height / 2.0 < scrolled || bottom > scrolled + height)
+            .then(|| scroller.set_scroll_top((top - height / 2.0) as i32))
+    };
     effect(move || {
         state.runs.track();
         scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
     });
-    let scroll_to = move |row: usize, rows: &Rows| {
-        let (top, height, scroller) = (row as f64 * rows.row_height, canvas.size.get_untracked().1, scroller.get()?);
-        let scrolled = f64::from(scroller.scroll_top());
-        // The last rows in view may be covered by pinned lanes.
-        (top < scrolled || top + rows.row_height * 3.0 > scrolled + height)
-            .then(|| scroller.set_scroll_top((top - height / 2.0) as i32))
-    };
     effect(move || {
         state.matches.track();
         let rows = state.rows.get_untracked();
         scroll_to(rows.first_match()?, &rows)
     });
     effect(move || {
-        let (rows, selection) = (state.rows.get_untracked(), state.selection.get().filter(|_| has_size.get())?);
-        // On a phone the details cover the lower half, and the page scrolls.
-        if let Some(plots) = scroller
-            .get()?
-            .parent_element()
-            .filter(|_| window().inner_width().is_ok_and(|width| width.as_f64() <= Some(860.0)))
-        {
-            plots.scroll_into_view();
-        }
+        let (rows, selection) = (state.rows.get_untracked(), state.selection.get().filter(|_| height.get() > 0.0)?);
         let during = || rows.first_during(state.stage.get_untracked().place(selection)?);
         scroll_to(rows.position(selection).or_else(during)?, &rows)
+    });
+    // On a phone the page scrolls, and the details cover its lower half.
+    effect(move || {
+        let is_phone = window().inner_width().is_ok_and(|width| width.as_f64() <= Some(PHONE_WIDTH));
+        let plots = state.selection.get().filter(|_| is_phone).and(scroller.get())?.parent_element()?;
+        request_animation_frame(move || plots.scroll_into_view());
+        Some(())
     });
 }
 
