@@ -42,6 +42,18 @@ test("the example, a paste and a gzip file open", async ({ app, page }) => {
   await expect(app.count).toHaveText("1 request");
 });
 
+test("UTF-16 of either byte order reads as in the command", async ({ app }) => {
+  const path = sample("openstack-keystone-a");
+  const [text, expected] = [readFileSync(path, "utf8"), JSON.parse(command("report", "--format", "json", path))];
+  const littleEndian = Buffer.from(`\ufeff${text}`, "utf16le");
+  for (const buffer of [littleEndian, Buffer.from(littleEndian).swap16()]) {
+    await app.open({ name: "openstack-keystone-a.log", mimeType: "", buffer });
+    const { requests, phases } = await app.report();
+    expect(requests).toHaveLength(15);
+    expect([requests, phases]).toEqual([expected.requests, expected.phases]);
+  }
+});
+
 test("a dropped folder is searched", async ({ app, page, context }, { outputDir }) => {
   mkdirSync(`${outputDir}/logs/pods/kube-apiserver`, { recursive: true });
   cpSync(sample("openstack-keystone-a"), `${outputDir}/logs/pods/kube-apiserver/0.log`);

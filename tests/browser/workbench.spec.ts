@@ -80,6 +80,16 @@ test("a finding leads to its log lines in context", async ({ app, page }) => {
   await expect(page.getByRole("grid")).toContainText("Skipping API");
 });
 
+test("Back returns from a finding's evidence", async ({ app, page }) => {
+  await app.open(sample("openstack-full"));
+  await app.button(/stalled on etcd/).click();
+  await expect.poll(() => length(app)).toBeLessThan(60);
+  await page.goBack();
+  await expect(app.details).toHaveCount(0);
+  await expect.poll(() => length(app)).toBe(Number.POSITIVE_INFINITY);
+  await expect(app.count).toHaveText("46 requests");
+});
+
 for (const colorScheme of ["light", "dark"]) {
   test(`axe finds nothing in ${colorScheme}`, async ({ app, page }) => {
     await page.emulateMedia({ colorScheme });
