@@ -5,8 +5,8 @@ use super::opening::{self, Intent};
 use super::state::State;
 use super::widgets::{button, glyph, icon_button};
 use super::{
-    browser, charts, details, dialogs, findings, header, history, keys, preferences, search, toolbar, welcome,
-    workbench, worker,
+    browser, charts, details, dialogs, findings, header, history, keys, preferences, rehearsal, search, toolbar,
+    welcome, workbench, worker,
 };
 use crate::ui::reactive::effect;
 use crate::ui::reactive::live;
@@ -24,6 +24,9 @@ pub fn app() -> AnyView {
     worker::warm_up();
     search::follow(state);
     history::follow(state);
+    mark_when_drawn(state, is_open);
+    let unseen = State::new();
+    spawn_local(async move { _ = rehearsal::rehearse(state, unseen).await });
     effect(move || {
         document().set_title(&if is_open.get() {
             format!("{} · kube-bringup", state.stage.get().title())
@@ -44,7 +47,7 @@ pub fn app() -> AnyView {
     .into_any()
 }
 
-fn workspace(state: State) -> AnyView {
+pub fn workspace(state: State) -> AnyView {
     view! {
         <div class="workspace">
             <div class="column">
@@ -138,6 +141,15 @@ fn take_drops_and_pastes(state: State) -> RwSignal<bool> {
         }
     });
     is_dragging
+}
+
+/// Sets the `charts-drawn` mark for each new set of runs, after the frame that shows them.
+fn mark_when_drawn(state: State, is_open: Memo<bool>) {
+    let mark = || _ = window().performance().map(|performance| performance.mark("charts-drawn"));
+    effect(move || {
+        state.runs.track();
+        is_open.get().then(|| request_animation_frame(move || set_timeout(mark, std::time::Duration::ZERO)))
+    });
 }
 
 fn follow_theme(state: State) {

@@ -16,6 +16,7 @@ mod keys;
 mod opening;
 mod preferences;
 mod reactive;
+mod rehearsal;
 mod search;
 mod state;
 mod table;

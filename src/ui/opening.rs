@@ -14,7 +14,8 @@ use leptos::prelude::*;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-const EXAMPLE: &str = "openstack-full.log";
+pub const EXAMPLE: &str = "openstack-full.log";
+const FRAME_MS: f64 = 16.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Intent {
@@ -156,7 +157,11 @@ pub async fn decide(state: State, intent: Intent) {
             return UNDECIDED.set(Some((batch, opened)));
         }
         Intent::Merge => return merge(state, batch).await,
-        Intent::Replace => show(state, opened),
+        Intent::Replace => {
+            replace(state, opened);
+            prepare(state).await;
+            state.is_open.set(true);
+        }
         Intent::Compare if state.runs.read_untracked().len() + opened.runs.len() > limits::RUNS => {
             return state
                 .refusal
@@ -202,7 +207,28 @@ pub fn remove(state: State, run: usize) {
 }
 
 /// Puts runs on screen in place of the others. Without a setting of their own they get the user's rules.
-pub fn show(state: State, Opened { runs, origins, setting }: Opened) {
+pub fn show(state: State, opened: Opened) {
+    replace(state, opened);
+    state.is_open.set(true);
+}
+
+/// Works out what the first charts need, and lets the browser in after each step that was slow.
+async fn prepare(state: State) {
+    let steps: [fn(State); 3] = [
+        |state| _ = state.stage.get_untracked(),
+        |state| _ = state.rows.get_untracked(),
+        |state| _ = state.dots.get_untracked(),
+    ];
+    for step in steps {
+        let start = js_sys::Date::now();
+        step(state);
+        if js_sys::Date::now() - start > FRAME_MS {
+            browser::pause(0).await;
+        }
+    }
+}
+
+fn replace(state: State, Opened { runs, origins, setting }: Opened) {
     state.origins.set_value(origins);
     state.runs.set(runs);
     apply(
@@ -210,7 +236,6 @@ pub fn show(state: State, Opened { runs, origins, setting }: Opened) {
         setting.unwrap_or_else(|| Setting { rules: preferences::rules().list().to_vec(), ..Setting::default() }),
     );
     changed(state);
-    state.is_open.set(true);
 }
 
 pub fn apply(state: State, setting: Setting) {

@@ -47,7 +47,7 @@ pub enum Dialog {
 
 #[derive(Clone, Copy)]
 pub struct State {
-    /// Whether runs are on screen. The signals below `theme` may be read only once it has been true.
+    /// Whether runs are on screen. The signals below `theme` may be read only once there are runs.
     pub is_open: RwSignal<bool>,
     pub runs: RwSignal<Vec<Arc<Run>>>,
     pub origins: StoredValue<Vec<Origin>, LocalStorage>,

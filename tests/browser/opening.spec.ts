@@ -29,6 +29,18 @@ test("a dropped log gives both charts and a request's details, and nothing leave
   expect(requests.filter((request) => !request.url().startsWith(address) || request.method() !== "GET")).toEqual([]);
 });
 
+test("what the idle page rehearses leaves no trace", async ({ app, page }) => {
+  await Promise.all([page.waitForResponse("**/openstack-full.log"), page.reload()]);
+  // The worker that read it is replaced last.
+  await page.waitForEvent("worker");
+  await expect(app.button("Browse")).toBeVisible();
+  await expect(page.locator("canvas")).toHaveCount(0);
+  await expect(page).toHaveTitle("kube-bringup");
+  expect(await page.evaluate(() => [history.state, performance.getEntriesByName("charts-drawn")])).toEqual([null, []]);
+  await app.open(sample("ceph-csi"));
+  await expect(app.count).toHaveText("1 request");
+});
+
 test("the example, a paste and a gzip file open", async ({ app, page }) => {
   await app.drawn(() => app.button("Try an example").click());
   await expect(app.count).toHaveText("46 requests");

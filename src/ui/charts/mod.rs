@@ -56,7 +56,7 @@ pub fn charts(state: State) -> AnyView {
     });
     rows_canvas.paint(move |pen| with_gantt(&mut |gantt| gantt.draw(pen)));
     dots_canvas.paint(move |pen| with_scatter(&mut |scatter| scatter.draw(pen)));
-    mark_when_drawn(state);
+
     keep_selection_in_view(state, scroller, rows_canvas);
 
     let pointer = Pointer::new(state, frame);
@@ -89,19 +89,6 @@ pub fn charts(state: State) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// Sets the `charts-drawn` mark for each new set of runs, after the frame that shows them.
-fn mark_when_drawn(state: State) {
-    effect(move || {
-        state.runs.track();
-        request_animation_frame(|| {
-            set_timeout(
-                || _ = window().performance().map(|performance| performance.mark("charts-drawn")),
-                std::time::Duration::ZERO,
-            );
-        });
-    });
 }
 
 fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) {

@@ -85,6 +85,8 @@ impl Slot {
                 answer = self.replies(&worker, is_wanted).await;
             }
             worker.terminate();
+            // Showing the answer gets a task of its own.
+            browser::pause(0).await;
         }
         leptos::task::spawn_local(async {
             browser::pause(150).await;

@@ -6,7 +6,6 @@ use crate::analysis::Run;
 use crate::collect::Loader;
 use crate::limits;
 use crate::read::source::Sources;
-
 use crate::read::unpack::{HEAD_BYTES, Packing};
 use crate::refusal::Refusal;
 use crate::share::link::{self, Shared};
@@ -30,6 +29,8 @@ pub fn serve() {
                 let is_etcd_log = matches!(&refusal, Refusal::OtherComponent { component, .. } if component == "etcd");
                 reply(&Reply::Refused { message: refusal.to_string(), is_etcd_log }, &[], &[]);
             }
+            // Frees this memory while the page is still copying the answer into its own.
+            scope().close();
         });
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
 /// The page pauses after copying this much.
-const BYTES_PER_TASK: usize = 24 << 20;
+const BYTES_PER_TASK: usize = 8 << 20;
 
 pub struct Parcel<T> {
     pub header: T,
