@@ -11,6 +11,8 @@ use crate::view::{Selection, Stage};
 
 /// Values beyond this many share the last series.
 const NAMED_SERIES: usize = 7;
+/// Under a pixel at any height, and 16 bits of it reach from a microsecond to a year.
+const LEVEL_STEP: f32 = 1.0 / 4096.0;
 
 pub struct Dots {
     /// In order of `x`.
@@ -25,16 +27,25 @@ pub struct Dots {
     pub emptiness: [String; 2],
 }
 
+/// Kept to 16 bytes: filling fresh memory is most of the time that a million of them take.
 #[derive(Clone, Copy)]
 pub struct Point {
     pub x: f64,
-    /// The decimal logarithm of its seconds.
-    pub level: f32,
+    /// Its level, in steps of `LEVEL_STEP`.
+    steps: i16,
     /// Its request in its run.
     pub index: u32,
     pub run: u8,
     /// Its colour and shape.
     pub series: u8,
+}
+
+impl Point {
+    /// The decimal logarithm of its seconds.
+    #[inline(always)]
+    pub fn level(&self) -> f32 {
+        f32::from(self.steps) * LEVEL_STEP
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -84,7 +95,7 @@ impl Dots {
                     series_of.as_ref().map_or(series_of_run(run) as u8, |series_of| series_of[values.number(request)]);
                 Point {
                     x: (request.start - zero).as_secs(),
-                    level: level(request.duration),
+                    steps: (level(request.duration) / LEVEL_STEP) as i16,
                     index,
                     run: run as u8,
                     series,

@@ -139,7 +139,7 @@ impl Scatter<'_> {
     fn draw_shapes(&self, pen: Pen, points: &[Point]) {
         let mut clusters: Vec<((f64, f64), f64, usize)> = Vec::new();
         for point in points {
-            let (at, series) = ((self.frame.x(point.x), self.y(point.level)), usize::from(point.series));
+            let (at, series) = ((self.frame.x(point.x), self.y(point.level())), usize::from(point.series));
             pen.shape(Shape::of_series(series), at, RADIUS, Ink::Series(series), 0.85);
             let near = clusters.iter_mut().rev().take_while(|(first, ..)| at.0 - first.0 < CLUSTER);
             match near.into_iter().find(|(first, ..)| (at.1 - first.1).abs() < CLUSTER * 0.7) {
@@ -185,7 +185,7 @@ impl Scatter<'_> {
         let (per_second, (offset, scale)) = (self.frame.plot_width() / self.frame.window.length() / cell, self.scale());
         let (start, offset, scale) = (self.frame.window.start, (offset / cell) as f32, (scale / cell) as f32);
         for point in points {
-            let (column, row) = (((point.x - start) * per_second) as usize, (offset - point.level * scale) as usize);
+            let (column, row) = (((point.x - start) * per_second) as usize, (offset - point.level() * scale) as usize);
             cells[row.min(rows - 1) * columns + column.min(columns - 1)][usize::from(point.series & 7)] += 1;
         }
         let look = |counts: &[u32; 8]| {
@@ -233,7 +233,7 @@ impl Scatter<'_> {
         }
         let near = self.between(frame.seconds(x - CLUSTER), frame.seconds(x + CLUSTER)).iter();
         let near = near
-            .map(|point| ((frame.x(point.x) - x).hypot(self.y(point.level) - y), point))
+            .map(|point| ((frame.x(point.x) - x).hypot(self.y(point.level()) - y), point))
             .filter(|(distance, _)| *distance < CLUSTER);
         if let Some((_, point)) = near.clone().min_by(|a, b| a.0.total_cmp(&b.0)) {
             let (run, others) = (usize::from(point.run), near.count() - 1);

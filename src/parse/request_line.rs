@@ -10,7 +10,10 @@ pub fn meaning(message: &str, names: &mut Interner) -> Option<Meaning> {
     let mut served = Served { verb: "", url: "", user_agent: "", audit_id: "", duration: Span::ZERO };
     let (mut latency, mut status, mut hijacked) = ("", "", false);
     if message.starts_with("\"HTTP\"") || message.starts_with("verb=") {
-        for (key, value) in scan::pairs(message) {
+        // Half of the line is about API Priority and Fairness, between the client's address and the outcome.
+        let (head, tail) = message.split_at(scan::find(message, "\" srcIP").map_or(0, |quote| quote + 1));
+        let outcome = &tail[scan::find(tail, " resp=").filter(|_| !head.is_empty()).unwrap_or(0)..];
+        for (key, value) in scan::pairs(head).chain(scan::pairs(outcome)) {
             match key {
                 "verb" => served.verb = value,
                 "URI" => served.url = value,

@@ -34,17 +34,40 @@ const BUILT_IN_GROUPS: [&str; 27] = [
 const SHARED_DOMAINS: [&str; 7] = ["k8s", "x-k8s", "k8s-sigs", "example", "github", "co", "com"];
 
 /// Words that say what part of a component something is, not which component.
-const GENERIC_WORDS: &str = "admission api app cluster config controller core default headless http https internal k8s \
-    kube kubernetes manager metrics operator server service sigs svc system webhook webhooks";
+const GENERIC_WORDS: [&str; 25] = [
+    "admission",
+    "api",
+    "app",
+    "cluster",
+    "config",
+    "controller",
+    "core",
+    "default",
+    "headless",
+    "http",
+    "https",
+    "internal",
+    "k8s",
+    "kube",
+    "kubernetes",
+    "manager",
+    "metrics",
+    "operator",
+    "server",
+    "service",
+    "sigs",
+    "svc",
+    "system",
+    "webhook",
+    "webhooks",
+];
 
 pub fn is_built_in(group: &str) -> bool {
     BUILT_IN_GROUPS.contains(&group)
 }
 
 pub fn is_generic(word: &str) -> bool {
-    word.len() < 2
-        || word.bytes().all(|byte| byte.is_ascii_digit())
-        || GENERIC_WORDS.split(' ').any(|generic| generic == word)
+    word.len() < 2 || word.bytes().all(|byte| byte.is_ascii_digit()) || GENERIC_WORDS.contains(&word)
 }
 
 /// The part of a group's name that one project owns: `rook.io` of `ceph.rook.io`.
