@@ -1,7 +1,7 @@
 // Measures what docs/performance.md reports. An argument limits it to the logs whose names contain that.
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
@@ -76,8 +76,12 @@ for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name)
 }
 
 if (wanted("interaction")) {
-  const sample = await repeat(() => freshLoad(join(root, "tests/fixtures/samples/openstack-full.log")));
-  console.log(`\nA sample, to charts: ${(median(sample.map((load) => load.seconds)) * 1e3).toFixed(0)} ms`);
+  const samples = join(root, "tests/fixtures/samples");
+  console.log();
+  for (const name of readdirSync(samples)) {
+    const loads = await repeat(() => freshLoad(join(samples, name)));
+    console.log(`${name}, to charts: ${(median(loads.map((load) => load.seconds)) * 1e3).toFixed(0)} ms`);
+  }
   const page = await openPage(browser, host.url);
   const { requests } = await load(
     browser,

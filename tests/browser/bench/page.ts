@@ -33,7 +33,9 @@ export async function openPage(browser: Browser, url: string): Promise<Page> {
   await page.addInitScript(PROBE);
   await page.goto(url);
   await page.getByRole("button", { name: "Browse" }).waitFor();
-  await page.waitForTimeout(700);
+  // The first wait for a function loads Playwright's own script, which would count as the page's work.
+  await page.waitForFunction(() => true);
+  await page.waitForTimeout(1000);
   return page;
 }
 
