@@ -59,14 +59,19 @@ console.log(
 console.log(`|${" --- |".repeat(10)}`);
 for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name))) {
   const path = await logs.generate(join(folder, name), plan);
-  const loads = await repeat(() => freshLoad(path));
   const isOrdinary = /^(traces|cri|verbose)/.test(name);
+  // The four take turns, so that a slow spell of the machine does not bend their ratios.
+  const rounds = await repeat(async () => ({
+    load: await freshLoad(path),
+    reading: await readOnly(browser, host.url, path),
+    command: commandSeconds(join(root, "target/release/kube-bringup"), "report", path),
+    lnav: isOrdinary ? commandSeconds("lnav", "-n", "-c", ";select count(*) from all_logs", path) : 0,
+  }));
+  const loads = rounds.map((round) => round.load);
   const seconds = [
     loads.map((load) => load.seconds),
-    await repeat(() => readOnly(browser, host.url, path)),
-    await repeat(() => commandSeconds(join(root, "target/release/kube-bringup"), "report", path)),
-    isOrdinary ? await repeat(() => commandSeconds("lnav", "-n", "-c", ";select count(*) from all_logs", path)) : [],
-  ].map((times) => (times.length ? median(times).toFixed(2) : ""));
+    ...(["reading", "command", "lnav"] as const).map((key) => rounds.map((round) => round[key])),
+  ].map((times) => (median(times) ? median(times).toFixed(2) : ""));
   const others = (["wasmMegabytes", "processMegabytes", "longestTaskMs"] as const).map((key) =>
     median(loads.map((load) => load[key])).toFixed(0),
   );
