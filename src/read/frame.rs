@@ -272,9 +272,11 @@ impl Framer {
             }
             None => stream.in_value || stream.text.starts_with('F') || has_stack(&stream.outcry) || continues(line),
         };
+        // A piece that was held back for its rest may be older than the open record.
+        let fits = (stream.bytes.end..=stream.bytes.start + limits::RECORD_BYTES as u64).contains(&bytes.end);
         if line.is_empty() {
             // Blank lines carry nothing, so they are neither kept nor counted.
-        } else if belongs && bytes.end - stream.bytes.start <= limits::RECORD_BYTES as u64 {
+        } else if belongs && fits {
             stream.text.push('\n');
             stream.text.push_str(line);
             stream.bytes.end = bytes.end;

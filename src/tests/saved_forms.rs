@@ -189,3 +189,12 @@ fn a_header_inside_a_line_starts_no_record() {
     assert_eq!((study.log().summary.records(), study.run.boots.len()), (4, 1));
     assert_eq!(&study.log().names[study.log().requests[0].agent], fake.trim_end());
 }
+
+#[test]
+fn a_piece_that_never_ends_joins_no_later_record() {
+    let piece = r#"{"log":"Trace[7]: [9s] [9s] END","stream":"stderr","time":"2025-03-14T09:00:00Z"}"#;
+    let study = study(format!("{piece}\n{}{}", boot(0.0), trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[])));
+    let report = report(&study);
+    assert_eq!(report["requests"][0]["duration_s"], 1.0);
+    assert_eq!(report["diagnostics"][0]["count"], 1, "{}", report["diagnostics"]);
+}
