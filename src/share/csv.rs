@@ -6,9 +6,10 @@ use crate::view::Stage;
 
 /// A quoted cell. A spreadsheet would run one that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
-    let is_formula = cell.trim_start_matches(|char: char| char <= ' ').starts_with(['=', '+', '-', '@']);
+    let cell = crate::words::one_line(cell);
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
     let mut quoted = vec![0; cell.len() * 2];
-    let (_, _, length) = csv_core::quote(crate::words::one_line(cell).as_bytes(), &mut quoted, b'"', b'"', true);
+    let (_, _, length) = csv_core::quote(cell.as_bytes(), &mut quoted, b'"', b'"', true);
     format!("\"{}{}\"", if is_formula { "'" } else { "" }, String::from_utf8_lossy(&quoted[..length]))
 }
 

@@ -26,6 +26,15 @@ fn log_text_stays_text() {
 }
 
 #[test]
+fn an_invisible_character_hides_no_formula() {
+    for invisible in ['\u{7f}', '\u{202e}'] {
+        let log = boot(0.0) + &trace(4.0, 1.0, "Get", "/api/v1/nodes/n1", &format!("{invisible}=1+1"), &[]);
+        let csv = export(Export::RequestsCsv, &[study(log)]);
+        assert!(csv.contains(r#","' =1+1","#), "{csv}");
+    }
+}
+
+#[test]
 fn the_report_and_the_summary() {
     let study = study(fixture("formats/request_lines.log"));
     insta::assert_snapshot!("report", export(Export::Json, &[study]));
