@@ -118,8 +118,9 @@ pub fn partition(stretches: &[Stretch], total: Span, emit: &mut dyn FnMut(Stretc
 /// The time of each explained [`Part`], indexed by it.
 pub fn totals(stretches: &[Stretch], total: Span) -> [Span; 4] {
     let mut totals = [Span::ZERO; 4];
+    // Most traces have one stretch, which needs no partition.
     if let [only] = stretches {
-        totals[only.part as usize] = only.end - only.start;
+        totals[only.part as usize] = (only.end.min(total) - only.start.max(Span::ZERO)).max(Span::ZERO);
         return totals;
     }
     partition(stretches, total, &mut |stretch| totals[stretch.part as usize] += stretch.end - stretch.start);

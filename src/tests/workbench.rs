@@ -115,3 +115,13 @@ fn a_click_finds_what_is_drawn_there() {
         Target::request(stage.log(0), slowest)
     );
 }
+
+#[test]
+fn a_lone_stretch_counts_only_within_its_request() {
+    use crate::parse::attribution::{Part, Stretch, totals};
+    use crate::time::Span;
+    for (start, end, inside) in [(100, 400, 300), (-200, 400, 400), (900, 1500, 100), (1200, 1500, 0), (400, 100, 0)] {
+        let stretch = Stretch { start: Span::millis(start), end: Span::millis(end), part: Part::Etcd };
+        assert_eq!(totals(&[stretch], Span::secs(1))[Part::Etcd as usize], Span::millis(inside), "{start} to {end}");
+    }
+}
