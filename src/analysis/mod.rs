@@ -17,7 +17,7 @@ pub mod warnings;
 pub use target::{Kind, Target};
 
 use crate::model::{Log, Request, SLOW};
-use crate::time::Span;
+use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -51,6 +51,11 @@ impl Run {
     /// The starts that the log shows.
     pub fn starts(&self) -> impl Iterator<Item = &boots::Boot> {
         self.boots.iter().filter(|boot| boot.start_seen)
+    }
+
+    /// When the only server started again. While one of several restarts the cluster goes on, so those do not count.
+    pub fn restarts(&self) -> Vec<Time> {
+        self.boots.iter().filter_map(|boot| boot.next_start).filter(|_| self.log.servers.len() == 1).collect()
     }
 
     /// The newest minor release that ran.

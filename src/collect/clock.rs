@@ -59,7 +59,7 @@ impl Clock {
     /// Takes the first year that brings `yearless` closest to `known`, unless the year is settled.
     pub fn date_by(&mut self, yearless: Time, known: Time) {
         if self.first_year.is_none() {
-            let near = known.year(Span::ZERO) - yearless.0.div_euclid(366 * Span::DAY.0) as i16;
+            let near = known.year(Span::ZERO) - yearless.0.div_euclid(Span::YEAR.0) as i16;
             self.first_year = (near - 1..=near + 1).min_by_key(|year| (in_year(yearless, *year) - known).abs());
         }
     }
@@ -104,6 +104,6 @@ fn in_year(yearless: Time, first_year: i16) -> Time {
     let day = yearless.0.div_euclid(Span::DAY.0);
     let year = first_year.saturating_add(day.div_euclid(366) as i16).clamp(*YEARS.start(), *YEARS.end());
     let month = DAYS_BEFORE.partition_point(|before| *before <= day.rem_euclid(366));
-    let into_month = Span(yearless.0.rem_euclid(366 * Span::DAY.0) - DAYS_BEFORE[month - 1] * Span::DAY.0);
+    let into_month = Span(yearless.0.rem_euclid(Span::YEAR.0) - DAYS_BEFORE[month - 1] * Span::DAY.0);
     Time::of_date(year, month as i8, 1).unwrap_or_default() + into_month
 }

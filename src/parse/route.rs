@@ -1,5 +1,7 @@
 //! What a request's URL says about its target.
 
+use crate::read::scan;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Route<'a> {
     /// For a path outside the resource APIs, its first part, such as `/readyz`.
@@ -11,12 +13,11 @@ pub struct Route<'a> {
 
 impl<'a> Route<'a> {
     pub fn of(url: &'a str) -> Route<'a> {
-        let (path, query) = url.split_at(memchr::memchr(b'?', url.as_bytes()).unwrap_or(url.len()));
+        let (path, query) = scan::split_before(url, b'?');
         let mut parts = [""; 9];
         let (mut count, mut from) = (0, 1);
         while count < parts.len() && from <= path.len() {
-            let rest = path.get(from..).unwrap_or_default();
-            parts[count] = &rest[..memchr::memchr(b'/', rest.as_bytes()).unwrap_or(rest.len())];
+            parts[count] = scan::split_before(path.get(from..).unwrap_or_default(), b'/').0;
             (count, from) = (count + 1, from + parts[count].len() + 1);
         }
         let (is_watch, target) = match &parts[..count] {
@@ -30,8 +31,8 @@ impl<'a> Route<'a> {
             _ => ("", target),
         };
         let part = |index: usize| target.get(index).copied().unwrap_or_default();
-        let asks_to_watch = crate::read::scan::has(query, "watch=")
-            && query.split(['?', '&']).any(|pair| matches!(pair, "watch=true" | "watch=1"));
+        let asks_to_watch =
+            scan::has(query, "watch=") && query.split(['?', '&']).any(|pair| matches!(pair, "watch=true" | "watch=1"));
         Route {
             resource: if target.is_empty() { path.get(..parts[0].len() + 1).unwrap_or_default() } else { part(0) },
             namespace,

@@ -4,8 +4,8 @@ use super::attribution::{self, Part};
 use super::trace::{self, Trace};
 use super::{DateHint, Meaning, Served, Uncharted, audit_hash};
 use crate::model::{Interner, Name, Request};
-use crate::read::Entry;
 use crate::read::stamp::Stamp;
+use crate::read::{Entry, scan};
 use crate::time::{Span, Time};
 use memchr::memmem::Finder;
 use std::sync::LazyLock;
@@ -102,10 +102,10 @@ fn served<'a>(trace: &Trace<'a>) -> Option<Served<'a>> {
     let split = |text: &'a str, key: &Finder| {
         key.find(text.as_bytes()).map(|at| (&text[..at], &text[at + key.needle().len()..]))
     };
-    let up_to_comma = |text: &'a str| &text[..memchr::memchr(b',', text.as_bytes()).unwrap_or(text.len())];
+    let up_to_comma = |text: &'a str| scan::split_before(text, b',').0;
 
     // Up to 1.15 the URL is part of the name.
-    let (handler, url) = trace.name.split_at(memchr::memchr(b' ', trace.name.as_bytes()).unwrap_or(trace.name.len()));
+    let (handler, url) = scan::split_before(trace.name, b' ');
     let url = url.trim_ascii_start();
     if !HANDLERS.contains(&handler) || !(url.is_empty() || url.starts_with('/')) {
         return None;

@@ -59,6 +59,12 @@ pub fn has(text: &str, phrase: &str) -> bool {
     find(text, phrase).is_some()
 }
 
+/// Splits before the first `byte`, which must be ASCII, or else at the end.
+#[inline(always)]
+pub fn split_before(text: &str, byte: u8) -> (&str, &str) {
+    text.split_at(memchr::memchr(byte, text.as_bytes()).unwrap_or(text.len()))
+}
+
 /// Reads `hh:mm:ss[.fraction]`: the time since midnight, and the bytes used.
 pub fn time_of_day(bytes: &[u8]) -> Option<(Span, usize)> {
     let [h0, h1, b':', m0, m1, b':', s0, s1, rest @ ..] = bytes else { return None };
@@ -151,8 +157,7 @@ pub fn pairs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
         let (key, rest) = (&text[..equals], &text[equals + 1..]);
         let key = &key[memchr::memrchr(b' ', key.as_bytes()).map_or(0, |space| space + 1)..];
         let value;
-        (value, text) =
-            quoted(rest).unwrap_or_else(|| rest.split_at(memchr::memchr(b' ', rest.as_bytes()).unwrap_or(rest.len())));
+        (value, text) = quoted(rest).unwrap_or_else(|| split_before(rest, b' '));
         Some((key, value))
     })
 }

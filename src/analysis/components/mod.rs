@@ -105,10 +105,7 @@ pub fn find(run: &Run, rules: &Rules) -> (Vec<Component>, bool) {
     let crowded = parallel::crowded_times(log, &signs);
     let clusters = grouping::group(log, &mut signs, &crowded);
     let (mut components, has_hidden) = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
-    // While one of several servers restarts, installs go on.
-    let restarts: Vec<Time> =
-        run.boots.iter().filter_map(|boot| boot.next_start).filter(|_| log.servers.len() == 1).collect();
-    share_out_time(&mut components, &crowded, &restarts);
+    share_out_time(&mut components, &crowded, &run.restarts());
     (components, has_hidden)
 }
 

@@ -25,8 +25,8 @@ pub fn sentence(run: &Run, components: &[Component], has_hidden: bool) -> Findin
     let boot = run.starts().next();
     let booted = boot.map_or(Span::ZERO, |boot| boot.settled() - boot.start);
     let mut clauses = Vec::new();
-    let restarts = run.boots.iter().filter(|boot| boot.next_start.is_some()).count();
-    if restarts > 1 && log.servers.len() == 1 {
+    let restarts = run.restarts().len();
+    if restarts > 1 {
         clauses.push(format!("the apiserver restarted {}", words::times(restarts)));
     } else if boot.is_none() || longest.first().is_none_or(|top| top.duration() < booted) {
         clauses.push(match boot {
