@@ -176,13 +176,8 @@ fn trouble_marks<'a>(stage: &'a Stage, run: usize, passing: &'a Passing) -> impl
             stage.x(run, event.time),
             (Selection { run, target: Target::record(log, event.record) }, trouble.label().into()),
         );
-        Some(Mark {
-            start: x,
-            end: x,
-            style: if trouble == Trouble::Timeout { Style::Failure } else { Style::Sign },
-            ink: Ink::Failure,
-            own: Some(own),
-        })
+        let style = if trouble == Trouble::Timeout { Style::Failure } else { Style::Sign };
+        Some(Mark { own: Some(own), ..Mark::new(x, x, style, Ink::Failure) })
     })
 }
 

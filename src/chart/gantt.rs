@@ -267,16 +267,19 @@ pub fn draw_marks(
             Style::Inferred => pen.hatch((x, top), (width, thickness), mark.ink, opacity),
             Style::Named => {
                 pen.rect((x, 2.0), (width, height - 3.0), Ink::Paper, 1.0);
-                pen.rect(
-                    (x, 2.0),
-                    ((width - 1.0).max(1.0), height - 3.0),
-                    mark.ink,
-                    if width < 5.0 { 0.5 } else { 0.22 },
-                );
+                let right = x + (width - 1.0).max(1.0);
+                // A hatch needs a few pixels to show.
+                let tail = mark.inferred_from.map(|from| frame.x(from).max(x)).filter(|from| right - from > 3.0);
+                let tint = if width < 5.0 { 0.5 } else { 0.3 };
+                pen.rect((x, 2.0), (tail.unwrap_or(right) - x, height - 3.0), mark.ink, tint);
+                if let Some(from) = tail {
+                    // Faint, so that the name on it stays readable.
+                    pen.hatch((from, 2.0), (right - from, height - 3.0), mark.ink, 0.65);
+                }
                 let (font, about) = (Font { size: 10.5, ..Font::LABEL }, mark.own.as_ref().map_or("", |own| &own.1));
                 let name = about.split(' ').next().unwrap_or_default();
                 if width > 34.0 {
-                    let text = if font.width(about) < width - 4.0 { about } else { name };
+                    let text = if font.width(about) < width - 10.0 { about } else { name };
                     pen.text(&font.fit(text, width - 2.0), (x + 3.0, middle + 0.5), font);
                 }
             }

@@ -98,14 +98,7 @@ impl Sheet {
         ];
         for (index, (style, ink, label)) in keys.into_iter().enumerate() {
             let start = self.frame.left + index as f64 * 120.0;
-            gantt::draw_marks(
-                pen,
-                &pixels,
-                &[Mark { start, end: start + 24.0, style, ink, own: None }],
-                18.0,
-                1.0,
-                None,
-            );
+            gantt::draw_marks(pen, &pixels, &[Mark::new(start, start + 24.0, style, ink)], 18.0, 1.0, None);
             pen.text(label, (start + 30.0, 9.0), Font::SMALL);
         }
     }

@@ -125,3 +125,18 @@ fn a_lone_stretch_counts_only_within_its_request() {
         assert_eq!(totals(&[stretch], Span::secs(1))[Part::Etcd as usize], Span::millis(inside), "{start} to {end}");
     }
 }
+
+#[test]
+fn the_lane_of_all_components_infers_what_their_own_rows_infer() {
+    use crate::chart::rows::Style;
+    let Query { stage, passing, .. } = query(None, None);
+    let rows = Rows::new(&stage, &passing, &[]).rows;
+    let lane = rows.iter().position(|row| row.label == "Components (32)").unwrap();
+    let in_lane: Vec<_> = rows[lane].marks.iter().map(|mark| mark.inferred_from).collect();
+    let in_rows: Vec<_> = rows[lane + 1..][..32]
+        .iter()
+        .map(|row| row.marks.iter().find(|mark| mark.style == Style::Inferred).map(|mark| mark.start))
+        .collect();
+    assert_eq!(in_lane, in_rows);
+    assert_eq!(in_lane.iter().flatten().count(), 31);
+}

@@ -58,6 +58,14 @@ pub struct Mark {
     pub ink: Ink,
     /// In a lane of separate things: what this one is, and a line about it.
     pub own: Option<(Selection, String)>,
+    /// Where the inferred part of a [`Style::Named`] mark starts.
+    pub inferred_from: Option<f64>,
+}
+
+impl Mark {
+    pub fn new(start: f64, end: f64, style: Style, ink: Ink) -> Mark {
+        Mark { start, end, style, ink, own: None, inferred_from: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -155,7 +163,7 @@ impl Placer<'_> {
     }
 
     fn mark(&self, start: Time, end: Time, style: Style, ink: Ink) -> Mark {
-        Mark { start: self.stage.x(self.run, start), end: self.stage.x(self.run, end), style, ink, own: None }
+        Mark::new(self.stage.x(self.run, start), self.stage.x(self.run, end), style, ink)
     }
 
     fn select(&self, target: Target) -> Selection {
@@ -192,6 +200,8 @@ impl Placer<'_> {
                 self.select(component.target(self.study().log())),
                 format!("{} {}", component.label, component.figure()),
             )),
+            inferred_from: matches!(component.tail, Tail::Until { .. })
+                .then(|| self.stage.x(self.run, component.last_sign())),
             ..self.mark(component.start(), component.end().unwrap_or(component.last_sign()), Style::Named, ink)
         };
         self.study().components.iter().map(named).collect()
