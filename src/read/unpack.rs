@@ -72,7 +72,7 @@ pub fn is_wanted(path: &str) -> bool {
 
 /// Next to etcd's log alone, the apiserver's may still have any name.
 fn is_hint(path: &str) -> bool {
-    is_wanted(path) && !path.contains("etcd")
+    is_wanted(path) && !path.to_ascii_lowercase().contains("etcd")
 }
 
 /// Which of a folder's or an archive's files to read: the wanted ones, or all if no name gives a hint.

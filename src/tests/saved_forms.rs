@@ -166,6 +166,7 @@ fn an_aggregated_server_in_the_same_folder_is_left_out() {
     ];
     assert_eq!(study_of(read_files(&files).unwrap().0).run.boots.len(), 1);
     assert_eq!(crate::read::unpack::choose(vec!["etcd.log", "server.log"], |name| name).1, 0);
+    assert_eq!(crate::read::unpack::choose(vec!["ETCD.log", "server.log"], |name| name).1, 0);
 }
 
 #[test]
