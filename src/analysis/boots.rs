@@ -45,6 +45,11 @@ impl Boot {
         self.phases.last().map_or(self.start, |phase| phase.end)
     }
 
+    /// The time until `end`, with a `~` if a phase is inferred.
+    pub fn figure(&self, end: Time) -> String {
+        format!("{}{}", if self.phases.iter().any(Phase::is_inferred) { "~" } else { "" }, end - self.start)
+    }
+
     fn new(log: &Log, server: usize, record: RecordId, start_seen: bool) -> Boot {
         let time = log.record(record).time;
         Boot {

@@ -163,11 +163,12 @@ impl Gantt<'_> {
                     1.0,
                 );
                 let length = Span::from_secs(lens.length());
+                let mark = if row.marks.iter().any(|mark| mark.style == Style::Inferred) { "~" } else { "" };
                 (
                     if frame.is_narrow() {
-                        format!("{length}, magnified below")
+                        format!("{mark}{length}, magnified below")
                     } else {
-                        format!("{length}, magnified below on a scale of its own")
+                        format!("{mark}{length}, magnified below on a scale of its own")
                     },
                     Font::SMALL.ink(Ink::ControlPlane),
                 )

@@ -138,3 +138,13 @@ fn all_is_called_well_only_where_the_log_could_show_otherwise() {
             .starts_with("The log gives no reason")
     );
 }
+
+#[test]
+fn a_boot_with_an_inferred_phase_is_worded_as_inferred() {
+    let mut lines = sample_lines("openstack-full");
+    lines.truncate(lines.iter().position(|line| line.contains("replicasets.apps")).unwrap() + 1);
+    let study = study(lines.join("\n"));
+    assert!(study.findings[0].text.contains("took ~22.1 s to come up"), "{}", study.findings[0].text);
+    let svg = export(Export::Svg, &[sample("openstack-full")]);
+    assert!(svg.contains("~22.1 s, magnified below"));
+}

@@ -32,7 +32,8 @@ pub fn sentence(run: &Run, components: &[Component], has_hidden: bool) -> Findin
         clauses.push(match boot {
             Some(boot) => match boot.serving {
                 Some(serving) if booted > serving - boot.start + Span::secs(1) => {
-                    format!("the control plane took {booted} to come up (serving after {})", serving - boot.start)
+                    let took = boot.figure(boot.settled());
+                    format!("the control plane took {took} to come up (serving after {})", serving - boot.start)
                 }
                 Some(serving) => format!("the apiserver was serving {} after its start", serving - boot.start),
                 None if run.starts().count() > 1 => "the first start is not seen to reach serving".into(),

@@ -101,7 +101,6 @@ fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut 
         boot.phases.iter().flat_map(|phase| &phase.children).map(|child| child.start).fold(boot.start, Ord::min);
     let (start_x, end_x) = (placer.stage.x(placer.run, first), placer.stage.x(placer.run, end));
     let lens = (is_open && !boot.phases.is_empty()).then_some(Window { start: start_x, end: end_x });
-    let mark = if boot.phases.iter().any(|phase| phase.is_inferred()) { "~" } else { "" };
     let (length, serving) = (
         end - boot.start,
         boot.serving.map_or("not seen to serve".into(), |time| format!("serving after {}", time - boot.start)),
@@ -121,7 +120,7 @@ fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut 
         is_heading: listed.is_none(),
         fold: heading.fold.filter(|_| !boot.phases.is_empty()),
         marks,
-        figures: [format!("{mark}{length}"), words::percent(length.share_of(log.span()))],
+        figures: [boot.figure(end), words::percent(length.share_of(log.span()))],
         note: format!("{serving}{fatal}"),
         lens,
         selection: Some(placer.select(boot.target(log))),
