@@ -1,15 +1,16 @@
 //! What the fuzz targets and the property tests do with arbitrary bytes: everything that the page would.
 
 use crate::analysis::rules::Rules;
-use crate::analysis::{Run, Study};
+use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
 use crate::collect::Loader;
+use crate::export::Export;
+use crate::mask::Masker;
 use crate::read::source::{Memory, Sources};
-use crate::share::link::{self, Fragment};
-use crate::share::mask::Masker;
-use crate::share::{Export, pack};
-use crate::view::filter::Passing;
-use crate::view::{Selection, Stage, View, details, waterfall};
+use crate::store::link::{self, Fragment};
+use crate::store::pack;
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, Selection, View, details, waterfall};
 use std::sync::Arc;
 
 pub fn log(bytes: &[u8]) {
@@ -55,17 +56,18 @@ pub fn rules(bytes: &[u8]) {
 }
 
 fn show(runs: Vec<Run>, rules: &Rules, view: &View) {
-    let stage = Stage::new(runs.into_iter().map(|run| Arc::new(Study::new(Arc::new(run), rules))).collect(), view);
-    let passing = Passing::new(&stage, &view.filter.facets, Arc::default());
+    let aligned =
+        AlignedRuns::new(runs.into_iter().map(|run| Arc::new(Analysis::new(Arc::new(run), rules))).collect(), view);
+    let filtered = Filtered::new(&aligned, &view.filter.facets, Arc::default());
     for export in [Export::Json, Export::Markdown, Export::Svg] {
-        export.render(&stage, &passing, view, Theme::Light);
+        export.render(&aligned, &filtered, view, Theme::Light);
     }
-    let evidence = stage
+    let evidence = aligned
         .findings()
         .into_iter()
         .filter_map(|finding| Some(Selection { run: finding.run, target: finding.evidence? }));
     for selection in evidence.chain(view.selection) {
-        details::of(&stage, selection);
-        stage.around(selection);
+        details::of(&aligned, selection);
+        aligned.around(selection);
     }
 }

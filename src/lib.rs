@@ -11,16 +11,17 @@ mod chart;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod collect;
+mod export;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;
 mod limits;
+mod mask;
 mod model;
 mod parse;
 mod read;
 mod refusal;
-mod share;
-mod sorting;
+mod store;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -28,6 +29,7 @@ mod time;
 mod ui;
 mod view;
 mod words;
+mod workspace;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use cli::run_command;

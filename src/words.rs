@@ -1,18 +1,11 @@
 //! Small helpers for the sentences that the product writes.
 
-use crate::sorting::Sort as _;
+use itertools::Itertools;
+use thousands::Separable;
 
 /// `1,234,567`.
 pub fn number(value: usize) -> String {
-    let digits = value.to_string();
-    let mut text = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
+    value.separate_with_commas()
 }
 
 /// `1 request`, `2 requests`.
@@ -86,8 +79,6 @@ pub fn one_line(text: &str) -> String {
 
 /// The distinct items, most frequent first, each with its count.
 pub fn tally<T: Ord + Copy>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
-    let groups = crate::sorting::grouped(items, |item| *item);
-    let mut ranked: Vec<_> = groups.iter().map(|group| (group[0], group.len())).collect();
-    ranked.sort_on(|(_, count)| std::cmp::Reverse(*count));
-    ranked
+    let counted = items.into_iter().sorted().dedup_with_count().map(|(count, item)| (item, count));
+    counted.sorted_by_key(|(_, count)| std::cmp::Reverse(*count)).collect()
 }

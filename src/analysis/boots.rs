@@ -2,8 +2,7 @@
 
 use super::phases::{self, Phase};
 use super::{Kind, Target};
-use crate::model::{Event, Fact, Log, Name, RecordId};
-use crate::sorting::Sort as _;
+use crate::model::{Fact, Log, Name, Observation, RecordId};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +69,7 @@ impl Boot {
 }
 
 /// The order in which a starting process prints its markers. One that is not further on starts a new life.
-fn stage(fact: Fact) -> Option<u8> {
+fn progress(fact: Fact) -> Option<u8> {
     match fact {
         Fact::Flags => Some(1),
         Fact::ExternalHost(_) => Some(2),
@@ -84,8 +83,10 @@ fn stage(fact: Fact) -> Option<u8> {
 pub fn find(log: &Log) -> Vec<Boot> {
     let mut lives = starts(log);
     stretch_over_records(log, &mut lives);
-    let mut events_by_server: Vec<Vec<&Event>> = vec![Vec::new(); lives.len()];
-    for event in log.events.iter().filter(|event| !matches!(event.fact, Fact::Trouble(_) | Fact::StorageCall { .. })) {
+    let mut events_by_server: Vec<Vec<&Observation>> = vec![Vec::new(); lives.len()];
+    for event in
+        log.observations.iter().filter(|event| !matches!(event.fact, Fact::Trouble(_) | Fact::StorageCall { .. }))
+    {
         if let Some(server) = log.server_of(event.record) {
             events_by_server[server].push(event);
         }
@@ -101,21 +102,21 @@ pub fn find(log: &Log) -> Vec<Boot> {
         }
     }
     let mut boots = lives.concat();
-    boots.sort_on(|boot| boot.start);
+    boots.sort_by_key(|boot| boot.start);
     boots
 }
 
 fn starts(log: &Log) -> Vec<Vec<Boot>> {
     let mut lives: Vec<Vec<Boot>> = vec![Vec::new(); log.servers.len()];
     let mut reached = vec![u8::MAX; log.servers.len()];
-    for event in &log.events {
-        let Some((server, stage)) = log.server_of(event.record).zip(stage(event.fact)) else { continue };
+    for event in &log.observations {
+        let Some((server, progress)) = log.server_of(event.record).zip(progress(event.fact)) else { continue };
         // Older releases build the admission chain several times in one start.
-        let repeats = event.fact == Fact::AdmissionLoaded && stage == reached[server];
-        if stage <= reached[server] && !repeats {
+        let repeats = event.fact == Fact::AdmissionLoaded && progress == reached[server];
+        if progress <= reached[server] && !repeats {
             lives[server].push(Boot::new(log, server, event.record, true));
         }
-        reached[server] = stage;
+        reached[server] = progress;
     }
     add_unseen_starts(log, &mut lives);
     lives
@@ -125,7 +126,7 @@ fn starts(log: &Log) -> Vec<Vec<Boot>> {
 fn add_unseen_starts(log: &Log, lives: &mut [Vec<Boot>]) {
     const LONGEST_SHUTDOWN: Span = Span::secs(300);
     let mut searched_to = vec![Time(i64::MIN); lives.len()];
-    for ending in log.events.iter().filter(|event| matches!(event.fact, Fact::ShuttingDown | Fact::Fatal(_))) {
+    for ending in log.observations.iter().filter(|event| matches!(event.fact, Fact::ShuttingDown | Fact::Fatal(_))) {
         let Some(server) = log.server_of(ending.record).filter(|server| ending.time >= searched_to[*server]) else {
             continue;
         };
@@ -180,7 +181,7 @@ fn stretch_over_records(log: &Log, lives: &mut [Vec<Boot>]) {
     }
 }
 
-fn describe(log: &Log, boot: &mut Boot, events: &[&Event]) {
+fn describe(log: &Log, boot: &mut Boot, events: &[&Observation]) {
     for event in events {
         match (event.fact, boot.ending) {
             (Fact::Version(version), _) => boot.version = version,

@@ -1,6 +1,6 @@
 //! Facts to conclusions. Knows nothing of text formats or pixels.
 //!
-//! A [`Run`] holds what follows from the log alone, and is worked out once. A [`Study`] adds what the user's grouping
+//! A [`Run`] holds what follows from the log alone, and is worked out once. A [`Analysis`] adds what the user's grouping
 //! rules can change, and is cheap to work out again.
 
 pub mod boots;
@@ -76,18 +76,18 @@ impl Run {
     }
 }
 
-pub struct Study {
+pub struct Analysis {
     pub run: Arc<Run>,
     pub components: Vec<components::Component>,
     /// By rank. The first says where the time went.
     pub findings: Vec<findings::Finding>,
 }
 
-impl Study {
-    pub fn new(run: Arc<Run>, rules: &rules::Rules) -> Study {
+impl Analysis {
+    pub fn new(run: Arc<Run>, rules: &rules::Rules) -> Analysis {
         let (components, has_hidden) = components::find(&run, rules);
         let findings = findings::ranked(&run, &components, has_hidden);
-        Study { run, components, findings }
+        Analysis { run, components, findings }
     }
 
     pub fn log(&self) -> &Log {

@@ -5,6 +5,7 @@ use crate::model::{Fact, Log, Name, Policy, RecordId};
 use crate::time::{Span, Time};
 use crate::words;
 use foldhash::HashMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Failures further apart than this are separate outages.
@@ -35,13 +36,19 @@ pub fn causes<'a>(log: &Log, outages: impl IntoIterator<Item = &'a Outage>) -> S
 }
 
 pub fn by_webhook(outages: &[Outage]) -> Vec<Vec<&Outage>> {
-    crate::sorting::grouped(outages, |outage| (outage.webhook, outage.policy))
+    outages
+        .iter()
+        .into_group_map_by(|outage| (outage.webhook, outage.policy))
+        .into_iter()
+        .sorted_by_key(|(key, _)| *key)
+        .map(|(_, group)| group)
+        .collect()
 }
 
 pub fn find(log: &Log) -> Vec<Outage> {
     let mut outages: Vec<Outage> = Vec::new();
     let mut latest = HashMap::default();
-    for event in &log.events {
+    for event in &log.observations {
         let Fact::WebhookFailure { webhook, policy, cause } = event.fact else { continue };
         let ongoing =
             latest.get(&(webhook, policy)).copied().filter(|index: &usize| event.time - outages[*index].end <= QUIET);

@@ -2,8 +2,7 @@
 
 use super::boots::Boot;
 use super::{Kind, Target};
-use crate::model::{Event, Fact, Log, Name, RecordId};
-use crate::sorting::Sort as _;
+use crate::model::{Fact, Log, Name, Observation, RecordId};
 use crate::time::{Span, Time};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ pub const API_SERVICE: &str = "default/kubernetes";
 pub struct Phase {
     pub name: String,
     /// The stage that it ends with.
-    pub stage: Stage,
+    pub kind: PhaseKind,
     pub start: Time,
     pub end: Time,
     pub records: [RecordId; 2],
@@ -22,8 +21,8 @@ pub struct Phase {
     pub children: Vec<Phase>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Stage {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum PhaseKind {
     ProcessStart,
     ApiInstall,
     CacheSync,
@@ -40,38 +39,44 @@ pub struct About {
     pub slow_from: Span,
 }
 
-impl Stage {
-    const ALL: [Stage; 6] =
-        [Stage::ProcessStart, Stage::ApiInstall, Stage::CacheSync, Stage::Bootstrap, Stage::AddOns, Stage::Controllers];
+impl PhaseKind {
+    const ALL: [PhaseKind; 6] = [
+        PhaseKind::ProcessStart,
+        PhaseKind::ApiInstall,
+        PhaseKind::CacheSync,
+        PhaseKind::Bootstrap,
+        PhaseKind::AddOns,
+        PhaseKind::Controllers,
+    ];
 
     pub fn about(self) -> About {
         let (name, meaning, seconds) = match self {
-            Stage::ProcessStart => (
+            PhaseKind::ProcessStart => (
                 "process start",
                 "Reads flags and certificates and connects to etcd. Ends when the first API is installed.",
                 5,
             ),
-            Stage::ApiInstall => (
+            PhaseKind::ApiInstall => (
                 "API install",
                 "Sets up storage for every built-in API. Ends at “Serving securely”: listening, but not yet ready.",
                 10,
             ),
-            Stage::CacheSync => (
+            PhaseKind::CacheSync => (
                 "cache sync",
                 "The apiserver's own controllers load their caches. Ends at the last “Caches are synced” of the start.",
                 5,
             ),
-            Stage::Bootstrap => (
+            PhaseKind::Bootstrap => (
                 "bootstrap",
                 "Creates the system namespaces, priority classes and RBAC rules. Ends when the default/kubernetes Service exists.",
                 5,
             ),
-            Stage::AddOns => (
+            PhaseKind::AddOns => (
                 "add-ons",
                 "The installer creates its add-ons. Ends when the cluster DNS Service gets its address.",
                 30,
             ),
-            Stage::Controllers => (
+            PhaseKind::Controllers => (
                 "wait for controllers",
                 "Inferred: nothing marks this wait itself. It ends at the first ReplicaSet, which shows that kube-controller-manager is at work.",
                 30,
@@ -87,7 +92,7 @@ impl Phase {
     }
 
     pub fn is_inferred(&self) -> bool {
-        self.stage == Stage::Controllers
+        self.kind == PhaseKind::Controllers
     }
 
     pub fn target(&self, log: &Log) -> Target {
@@ -101,7 +106,7 @@ pub fn is_dns_service(service: &str) -> bool {
         .is_some_and(|name| name.ends_with("-dns") && name.starts_with("kube") || name.ends_with("coredns"))
 }
 
-pub fn of(log: &Log, boot: &Boot, events: &[&Event]) -> Vec<Phase> {
+pub fn of(log: &Log, boot: &Boot, events: &[&Observation]) -> Vec<Phase> {
     let first = |wanted: &dyn Fn(Fact) -> bool| {
         events.iter().find(|event| wanted(event.fact)).map(|event| (event.time, event.record))
     };
@@ -127,15 +132,15 @@ pub fn of(log: &Log, boot: &Boot, events: &[&Event]) -> Vec<Phase> {
     let mut phases = Vec::new();
     let mut from = (boot.start, boot.first_record);
     let mut names = Vec::new();
-    for (stage, end) in Stage::ALL.into_iter().zip(ends) {
-        names.push(stage.about().name);
+    for (kind, end) in PhaseKind::ALL.into_iter().zip(ends) {
+        names.push(kind.about().name);
         let Some(end) = end else { continue };
         // A marker that comes before an earlier stage's has no phase of its own.
         if end.0 > from.0 {
-            let children = if stage == Stage::CacheSync { std::mem::take(&mut syncs) } else { Vec::new() };
+            let children = if kind == PhaseKind::CacheSync { std::mem::take(&mut syncs) } else { Vec::new() };
             phases.push(Phase {
                 name: names.join(" + "),
-                stage,
+                kind,
                 start: from.0,
                 end: end.0,
                 records: [from.1, end.1],
@@ -149,9 +154,9 @@ pub fn of(log: &Log, boot: &Boot, events: &[&Event]) -> Vec<Phase> {
 }
 
 /// The syncs that belong to the start, and the line that ends the last of them.
-fn cache_syncs(log: &Log, boot: &Boot, events: &[&Event]) -> (Vec<Phase>, Option<(Time, RecordId)>) {
+fn cache_syncs(log: &Log, boot: &Boot, events: &[&Observation]) -> (Vec<Phase>, Option<(Time, RecordId)>) {
     let Some(serving) = boot.serving else { return (Vec::new(), None) };
-    let mut waiting: HashMap<Name, &Event> = HashMap::default();
+    let mut waiting: HashMap<Name, &Observation> = HashMap::default();
     let mut nameless = 0_usize;
     let (mut syncs, mut last) = (Vec::new(), None);
     for &event in events {
@@ -168,7 +173,7 @@ fn cache_syncs(log: &Log, boot: &Boot, events: &[&Event]) -> (Vec<Phase>, Option
                 let (name, records) = (log.names[name].to_owned(), [wait.record, event.record]);
                 syncs.push(Phase {
                     name,
-                    stage: Stage::CacheSync,
+                    kind: PhaseKind::CacheSync,
                     start: wait.time,
                     end: event.time,
                     records,
@@ -179,6 +184,6 @@ fn cache_syncs(log: &Log, boot: &Boot, events: &[&Event]) -> (Vec<Phase>, Option
             _ => {}
         }
     }
-    syncs.sort_on(|sync| sync.start);
+    syncs.sort_by_key(|sync| sync.start);
     (syncs, last)
 }

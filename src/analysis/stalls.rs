@@ -2,10 +2,9 @@
 
 use super::{Kind, Target};
 use crate::model::{EtcdEvent, Fact, Log, Name, Request, Role, SLOW, Trouble, Verb};
-use crate::sorting::Sort as _;
-use crate::sorting::grouped;
 use crate::time::{Span, Time};
 use crate::words;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Slow requests this close belong together.
@@ -87,14 +86,16 @@ pub fn find(log: &Log) -> Vec<Stall> {
     let (behind_webhook, others): (Vec<u32>, Vec<u32>) =
         slow.partition(|index| finder.request(index).waited_for_webhook());
     let mut stalls = Vec::new();
-    for requests in grouped(behind_webhook, |index| finder.request(index).webhook) {
-        let cause = Cause::Webhook(finder.request(&requests[0]).webhook);
+    for (webhook, requests) in
+        behind_webhook.into_iter().into_group_map_by(|index| finder.request(index).webhook).into_iter().sorted()
+    {
+        let cause = Cause::Webhook(webhook);
         stalls.extend(finder.chains(&requests).map(|chain| finder.stall(chain.to_vec(), Some(cause))));
     }
     for chain in finder.chains(&others) {
         stalls.extend(finder.episodes(chain).into_iter().map(|requests| finder.stall(requests, None)));
     }
-    stalls.sort_on(|stall| stall.start);
+    stalls.sort_by_key(|stall| stall.start);
     stalls
 }
 
@@ -132,7 +133,7 @@ impl Finder<'_> {
     /// Groups of requests that ended together.
     fn finishes(&self, requests: &[u32]) -> Vec<Vec<u32>> {
         let mut by_end: Vec<(Time, u32)> = requests.iter().map(|index| (self.request(index).end(), *index)).collect();
-        by_end.sort_nearly_sorted(|item| *item);
+        by_end.sort();
         let together = by_end.chunk_by(|a, b| b.0 - a.0 <= TOGETHER).filter(|group| group.len() > 1);
         together.map(|group| group.iter().map(|(_, index)| *index).collect()).collect()
     }
@@ -148,7 +149,7 @@ impl Finder<'_> {
         }
         // Under steady load only a release proves a stall: most of what was in flight ends at once, and soon.
         let mut ends: Vec<Time> = chain.iter().map(|index| self.request(index).end()).collect();
-        ends.sort_nearly_sorted(|item| *item);
+        ends.sort();
         let is_release = |group: &&Vec<u32>| {
             let (first, last) = (self.request(&group[0]).end(), self.request(&group[group.len() - 1]).end());
             let in_flight = chain.partition_point(|index| self.request(index).start <= first)
@@ -156,7 +157,7 @@ impl Finder<'_> {
             group.len() >= 3 && group.len() * 2 > in_flight && last - first < NEAR
         };
         let mut released: Vec<u32> = finishes.iter().filter(is_release).flatten().copied().collect();
-        released.sort_nearly_sorted(|item| *item);
+        released.sort();
         self.chains(&released).map(<[u32]>::to_vec).collect()
     }
 
@@ -190,7 +191,7 @@ impl Finder<'_> {
         // list counts only if it was released with others.
         let explains = |took: Span| took >= Span::millis(250) && took >= (end - start).times(0.2);
         let in_etcd = |index: &u32| explains(self.request(index).etcd());
-        let events = self.log.events_within(start, end + NEAR);
+        let events = self.log.observations_within(start, end + NEAR);
         let stored_slowly = events.iter().any(|event| matches!(event.fact, Fact::StorageCall { took } if explains(took) && (end - event.time).abs() <= NEAR));
         let mut released = finishes.iter().flatten();
         if requests.iter().any(|index| self.request(index).verb() != Verb::List && in_etcd(index))
@@ -215,10 +216,11 @@ impl Finder<'_> {
     }
 
     fn etcd_log(&self, start: Time, end: Time) -> EtcdLog {
-        let slow = self.log.events_within(start, end + Span::secs(1)).iter().filter_map(|event| match event.fact {
-            Fact::Etcd { event: EtcdEvent::SlowApply | EtcdEvent::SlowSync, took } => Some(took),
-            _ => None,
-        });
+        let slow =
+            self.log.observations_within(start, end + Span::secs(1)).iter().filter_map(|event| match event.fact {
+                Fact::Etcd { event: EtcdEvent::SlowApply | EtcdEvent::SlowSync, took } => Some(took),
+                _ => None,
+            });
         match slow.fold((0, Span::ZERO), |(events, worst), took| (events + 1, worst.max(took))) {
             (0, _) if self.etcd_log.is_some_and(|(first, last)| first <= start && end <= last) => EtcdLog::Quiet,
             (0, _) => EtcdLog::Absent,

@@ -2,7 +2,6 @@
 
 use super::{Kind, Target};
 use crate::model::{Level, Log, RecordId};
-use crate::sorting::Sort as _;
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +41,6 @@ pub fn survey(log: &Log, wanted: impl Fn(RecordId) -> bool) -> (Vec<Group>, Dens
         (group.count, group.last, group.level) = (group.count + 1, time, group.level.max(level));
     }
     let mut groups: Vec<Group> = groups.into_iter().flatten().collect();
-    groups.sort_on(|group| group.first);
+    groups.sort_by_key(|group| group.first);
     (groups, density)
 }

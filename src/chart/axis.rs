@@ -3,7 +3,7 @@
 use super::pen::Font;
 use super::{Ink, Pen};
 use crate::time::{Span, Time};
-use crate::view::{Stage, Window};
+use crate::view::{AlignedRuns, Window};
 
 pub const AXIS_HEIGHT: f64 = 22.0;
 
@@ -19,10 +19,10 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(stage: &Stage, width: f64, window: Window, clock: bool) -> Frame {
+    pub fn new(aligned: &AlignedRuns, width: f64, window: Window, clock: bool) -> Frame {
         let (left, margin) =
             if width < 640.0 { (width * 0.29, 58.0) } else { ((width * 0.19).clamp(170.0, 230.0), 146.0) };
-        let clock = clock.then(|| stage.zero(stage.main) + stage.log(stage.main).utc_offset);
+        let clock = clock.then(|| aligned.zero(aligned.main) + aligned.log(aligned.main).utc_offset);
         Frame { width, left, right: (width - margin).max(left + 1.0), window, clock }
     }
 

@@ -4,10 +4,9 @@ use super::Ink;
 use super::rows::{Mark, Style};
 use crate::analysis::Target;
 use crate::model::{Fact, Log, SLOW, Trouble, Verb};
-use crate::sorting::Sort as _;
 use crate::view::facet::{Facet, Values};
-use crate::view::filter::Passing;
-use crate::view::{Selection, Stage};
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, Selection};
 
 /// Values beyond this many share the last series.
 const NAMED_SERIES: usize = 7;
@@ -71,13 +70,13 @@ pub fn level(duration: crate::time::Span) -> f32 {
 }
 
 impl Dots {
-    pub fn new(stage: &Stage, passing: &Passing, facet: Facet) -> Dots {
-        let mut points = Vec::with_capacity(passing.requests.iter().map(Vec::len).sum());
+    pub fn new(aligned: &AlignedRuns, filtered: &Filtered, facet: Facet) -> Dots {
+        let mut points = Vec::with_capacity(filtered.requests.iter().map(Vec::len).sum());
         let (mut series, mut troubles) = (Vec::new(), Vec::new());
-        for run in stage.shown() {
-            let (log, zero) = (stage.log(run), stage.zero(run));
+        for run in aligned.shown() {
+            let (log, zero) = (aligned.log(run), aligned.zero(run));
             let mut values = Values::new(facet, log);
-            let series_of = match &stage.comparison {
+            let series_of = match &aligned.comparison {
                 Some(comparison) => {
                     series.push(Series {
                         index: series_of_run(run),
@@ -89,7 +88,7 @@ impl Dots {
                 }
                 None => Some(assign_series(log, facet, &mut values, &mut series)),
             };
-            points.extend(passing.requests[run].iter().map(|&index| {
+            points.extend(filtered.requests[run].iter().map(|&index| {
                 let request = &log.requests[index as usize];
                 let series =
                     series_of.as_ref().map_or(series_of_run(run) as u8, |series_of| series_of[values.number(request)]);
@@ -101,16 +100,16 @@ impl Dots {
                     series,
                 }
             }));
-            troubles.extend(trouble_marks(stage, run, passing));
+            troubles.extend(trouble_marks(aligned, run, filtered));
         }
-        if stage.comparison.is_some() {
-            points.sort_on(|item| item.x);
+        if aligned.comparison.is_some() {
+            points.sort_by(|a, b| a.x.total_cmp(&b.x));
         }
-        let durations = stage.shown().map(|run| stage.studies[run].run.durations);
+        let durations = aligned.shown().map(|run| aligned.analyses[run].run.durations);
         let (shortest, longest, traces_only) =
             durations.fold((SLOW, SLOW + SLOW, true), |all, run| (all.0.min(run.0), all.1.max(run.1), all.2 && run.2));
-        let emptiness = match stage.shown().all(|run| stage.log(run).requests.is_empty()) {
-            true => emptiness(stage),
+        let emptiness = match aligned.shown().all(|run| aligned.log(run).requests.is_empty()) {
+            true => emptiness(aligned),
             false => ["No request passes the filter.".into(), String::new()],
         };
         Dots {
@@ -135,7 +134,7 @@ fn assign_series(log: &Log, facet: Facet, values: &mut Values, series: &mut Vec<
         counts[value] += 1;
     }
     let mut ranked: Vec<usize> = (0..counts.len()).collect();
-    ranked.sort_on(|value| std::cmp::Reverse(counts[*value]));
+    ranked.sort_by_key(|value| std::cmp::Reverse(counts[*value]));
     let mut series_of = vec![NAMED_SERIES as u8; counts.len()];
     let named = if facet == Facet::Verb { Verb::ALL.len() } else { NAMED_SERIES };
     for &value in ranked.iter().take(named) {
@@ -159,21 +158,21 @@ fn assign_series(log: &Log, facet: Facet, values: &mut Values, series: &mut Vec<
     series_of
 }
 
-fn trouble_marks<'a>(stage: &'a Stage, run: usize, passing: &'a Passing) -> impl Iterator<Item = Mark> + 'a {
-    let log = stage.log(run);
+fn trouble_marks<'a>(aligned: &'a AlignedRuns, run: usize, filtered: &'a Filtered) -> impl Iterator<Item = Mark> + 'a {
+    let log = aligned.log(run);
     // Errors come in storms. One mark stands for all of its kind in the same instant, at any length of log.
     let instant = log.span().times(1e-4).min(crate::time::Span::secs(1));
     let mut last = [None; 3];
-    log.events.iter().filter_map(move |event| {
+    log.observations.iter().filter_map(move |event| {
         let Fact::Trouble(trouble) = event.fact else { return None };
-        if !passing.any(run, [event.record].into_iter())
+        if !filtered.any(run, [event.record].into_iter())
             || last[trouble as usize].is_some_and(|last| event.time - last < instant)
         {
             return None;
         }
         last[trouble as usize] = Some(event.time);
         let (x, own) = (
-            stage.x(run, event.time),
+            aligned.x(run, event.time),
             (Selection { run, target: Target::record(log, event.record) }, trouble.label().into()),
         );
         let style = if trouble == Trouble::Timeout { Style::Failure } else { Style::Sign };
@@ -181,12 +180,12 @@ fn trouble_marks<'a>(stage: &'a Stage, run: usize, passing: &'a Passing) -> impl
     })
 }
 
-fn emptiness(stage: &Stage) -> [String; 2] {
+fn emptiness(aligned: &AlignedRuns) -> [String; 2] {
     let turn_on = "Add --v=2 to the kube-apiserver flags to trace slow requests.";
-    let lines = match stage.shown().filter_map(|run| stage.studies[run].run.minor_release()).max() {
-        _ if stage
-            .shown()
-            .all(|run| stage.studies[run].run.boots.iter().all(|boot| boot.start_seen && boot.serving.is_none())) =>
+    let lines = match aligned.shown().filter_map(|run| aligned.analyses[run].run.minor_release()).max() {
+        _ if aligned.shown().all(|run| {
+            aligned.analyses[run].run.boots.iter().all(|boot| boot.start_seen && boot.serving.is_none())
+        }) =>
         {
             ["No request is timed: the apiserver is not seen to reach serving.", ""]
         }

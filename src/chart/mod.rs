@@ -1,6 +1,6 @@
 //! Draws the charts with plotters on any back end, and says what lies under a point. Knows nothing of the DOM.
 //!
-//! `rows` and `dots` turn a [`crate::view::Stage`] into things on the axis, which is slow and done once per change.
+//! `rows` and `dots` turn a [`crate::view::AlignedRuns`] into things on the axis, which is slow and done once per change.
 //! `gantt`, `scatter` and `overview` turn those into pixels, on every frame. `sheet` stacks them for export.
 
 mod axis;
@@ -8,9 +8,9 @@ pub mod dots;
 pub mod gantt;
 pub mod overview;
 mod pen;
+pub mod picture;
 pub mod rows;
 pub mod scatter;
-pub mod sheet;
 mod theme;
 
 pub use axis::{AXIS_HEIGHT, Frame};

@@ -2,13 +2,13 @@
 
 use super::pen::Font;
 use super::{Frame, Ink, Pen};
-use crate::view::Stage;
+use crate::view::AlignedRuns;
 
 pub const HEIGHT: f64 = 30.0;
 
 /// `frame` shows the zoomed range.
-pub fn draw(pen: Pen, stage: &Stage, frame: &Frame) {
-    let whole = frame.showing(stage.extent());
+pub fn draw(pen: Pen, aligned: &AlignedRuns, frame: &Frame) {
+    let whole = frame.showing(aligned.extent());
     let (top, height) = (4.0, HEIGHT - 6.0);
     pen.text(
         if frame.is_narrow() { "whole log" } else { "whole log, with warnings" },
@@ -16,9 +16,9 @@ pub fn draw(pen: Pen, stage: &Stage, frame: &Frame) {
         Font::SMALL,
     );
     pen.rect((frame.left, top), (frame.plot_width(), height), Ink::Muted, 0.07);
-    for run in stage.shown() {
-        let (log, density) = (stage.log(run), &stage.studies[run].run.density);
-        let (start, end) = (whole.x(stage.x(run, log.start)), whole.x(stage.x(run, log.end)));
+    for run in aligned.shown() {
+        let (log, density) = (aligned.log(run), &aligned.analyses[run].run.density);
+        let (start, end) = (whole.x(aligned.x(run, log.start)), whole.x(aligned.x(run, log.end)));
         let width = (end - start) / density.len() as f64;
         let most = f64::from(density.iter().map(|counts| counts[0].max(counts[1])).max().unwrap_or(1)).ln_1p();
         for (layer, ink, opacity) in [(0, Ink::Muted, 0.4), (1, Ink::Caution, 1.0)] {

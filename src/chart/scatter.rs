@@ -7,10 +7,9 @@ use super::rows::Band;
 use super::{AXIS_HEIGHT, Frame, Hit, Ink, Pen, Shape};
 use crate::analysis::{Kind, Target};
 use crate::model::SLOW;
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::view::facet::Facet;
-use crate::view::{Selection, Stage};
+use crate::view::{AlignedRuns, Selection};
 use crate::words::{self, count};
 
 /// Up to this many visible dots are drawn one by one.
@@ -93,7 +92,7 @@ impl Scatter<'_> {
         let room = if self.frame.is_narrow() { self.frame.width - 24.0 } else { self.frame.plot_width() };
         let centre = if self.frame.is_narrow() { self.frame.width / 2.0 } else { self.frame.left + room / 2.0 };
         let lines: Vec<String> =
-            self.dots.emptiness.iter().flat_map(|text| super::sheet::wrap(text, Font::LABEL, room)).collect();
+            self.dots.emptiness.iter().flat_map(|text| super::picture::wrap(text, Font::LABEL, room)).collect();
         let top = (self.top() + self.bottom()) / 2.0 - (lines.len() as f64 - 1.0) * 9.0;
         for (index, line) in lines.iter().enumerate() {
             let (y, width) = (top + index as f64 * 18.0, Font::LABEL.width(line));
@@ -149,7 +148,7 @@ impl Scatter<'_> {
         }
         // A count is written only where it covers no other dot or count, the largest first.
         let mut occupied: Vec<(f64, f64)> = clusters.iter().map(|(at, ..)| *at).collect();
-        clusters.sort_on(|(.., members)| std::cmp::Reverse(*members));
+        clusters.sort_by_key(|(.., members)| std::cmp::Reverse(*members));
         for ((left, y), right, members) in clusters.into_iter().filter(|(.., members)| *members > 1).take(60) {
             let (label, font) = (format!("×{members}"), Font { size: 10.5, ..Font::LABEL });
             let half = font.width(&label) / 2.0;
@@ -220,7 +219,7 @@ impl Scatter<'_> {
         }
     }
 
-    pub fn hit(&self, stage: &Stage, x: f64, y: f64) -> Option<Hit> {
+    pub fn hit(&self, aligned: &AlignedRuns, x: f64, y: f64) -> Option<Hit> {
         let frame = &self.frame;
         if x < frame.left - RADIUS || x > frame.right + RADIUS || y > self.bottom() {
             return None;
@@ -237,7 +236,7 @@ impl Scatter<'_> {
             .filter(|(distance, _)| *distance < CLUSTER);
         if let Some((_, point)) = near.clone().min_by(|a, b| a.0.total_cmp(&b.0)) {
             let (run, others) = (usize::from(point.run), near.count() - 1);
-            let log = stage.log(run);
+            let log = aligned.log(run);
             let request = &log.requests[point.index as usize];
             let [verb, resource, client, cause] = Facet::ALL.map(|facet| facet.value(log, request));
             let mut tip = vec![
@@ -245,12 +244,12 @@ impl Scatter<'_> {
                 format!("{client}, at {}", log.moment(request.start)),
             ];
             tip.extend((request.duration >= SLOW).then(|| format!("mostly {cause}")));
-            tip.extend(stage.comparison.as_ref().map(|comparison| format!("run {}", comparison.name(run))));
+            tip.extend(aligned.comparison.as_ref().map(|comparison| format!("run {}", comparison.name(run))));
             tip.extend((others > 0).then(|| format!("and {} more here; zoom in to part them", words::number(others))));
             return hit(Selection { run, target: Target::request(log, request) }, tip);
         }
         let band = self.stalls.iter().find(|band| frame.x(band.start) - 3.0 <= x && x <= frame.x(band.end) + 3.0)?;
-        let (run, log) = (&stage.studies[band.selection.run].run, stage.log(band.selection.run));
+        let (run, log) = (&aligned.analyses[band.selection.run].run, aligned.log(band.selection.run));
         let stall = run.stalls.iter().find(|stall| stall.target(log) == band.selection.target)?;
         hit(
             band.selection,

@@ -7,15 +7,15 @@ use crate::limits;
 use crate::read::source::{Memory, Spool};
 use crate::read::unpack;
 use crate::refusal::Refusal;
-use crate::share::link;
-use crate::share::pack::{self, Setting};
+use crate::store::link;
+use crate::store::pack::{self, ViewAndRules};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Opened {
     pub runs: Vec<(Run, Memory)>,
-    pub setting: Setting,
+    pub setting: ViewAndRules,
 }
 
 /// For output that needs no record's text again.
@@ -52,7 +52,7 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let log = loader.finish(&collect::title(
         &names.iter().map(|name| name.rsplit('/').next().unwrap_or(name)).collect::<Vec<_>>(),
     ))?;
-    Ok(Opened { runs: vec![(Run::new(log), text)], setting: Setting::default() })
+    Ok(Opened { runs: vec![(Run::new(log), text)], setting: ViewAndRules::default() })
 }
 
 fn name(path: &Path) -> String {

@@ -3,16 +3,16 @@
 mod input;
 
 use crate::analysis::rules::Rules;
-use crate::analysis::{Run, Study};
+use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
+use crate::export::Export;
 use crate::limits;
+use crate::mask::Masker;
 use crate::read::source::Sources;
-use crate::share::Export;
-use crate::share::link::{self, Shared};
-use crate::share::mask::Masker;
-use crate::share::pack::{Setting, Sourced};
-use crate::view::filter::Passing;
-use crate::view::{Stage, View};
+use crate::store::link::{self, Shared};
+use crate::store::pack::{Sourced, ViewAndRules};
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, View};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use input::Opened;
 use std::io::Write;
@@ -177,18 +177,19 @@ fn print_link(opened: &Opened, base: &str, mask: bool, save: Option<&Path>) -> R
 
 fn render(opened: Opened, output: &Output) -> Result<String> {
     let mut masker = output.mask.then(|| Masker::learn(&sourced(&opened))).transpose()?;
-    let setting: Setting = masker.as_mut().map_or(opened.setting.clone(), |masker| masker.setting(&opened.setting));
+    let setting: ViewAndRules =
+        masker.as_mut().map_or(opened.setting.clone(), |masker| masker.setting(&opened.setting));
     let rules = Rules::new(setting.rules)?;
-    let study = |(run, _): (Run, _)| {
+    let analysis = |(run, _): (Run, _)| {
         let run = masker.as_mut().map(|masker| Run::new(masker.log(&run.log))).unwrap_or(run);
-        Arc::new(Study::new(Arc::new(run), &rules))
+        Arc::new(Analysis::new(Arc::new(run), &rules))
     };
     let view = View { baseline: setting.view.baseline, align: setting.view.align, ..View::default() };
-    let stage = Stage::new(opened.runs.into_iter().map(study).collect(), &view);
+    let aligned = AlignedRuns::new(opened.runs.into_iter().map(analysis).collect(), &view);
     let export = match output.format {
         Format::Json => Export::Json,
         Format::Markdown => Export::Markdown,
         Format::Svg => Export::Svg,
     };
-    Ok(export.render(&stage, &Passing::new(&stage, &[], Arc::default()), &view, Theme::Light))
+    Ok(export.render(&aligned, &Filtered::new(&aligned, &[], Arc::default()), &view, Theme::Light))
 }

@@ -5,9 +5,8 @@ use super::gather::{Gatherer, flag};
 use super::notes::Notes;
 use super::roles::{self, Verdict};
 use super::{join, servers};
-use crate::model::{Event, Fact, Log, Record, RecordId, Request, Role, Stream, Summary};
+use crate::model::{Fact, Log, Observation, Record, RecordId, Request, Role, Stream, Summary};
 use crate::refusal::Refusal;
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use foldhash::HashMap;
 
@@ -33,7 +32,7 @@ pub fn log(mut gatherer: Gatherer, mut notes: Notes, broken: Vec<Refusal>, title
     resolve_times(&mut gatherer, &verdicts, &mut notes);
     let mut order = Vec::with_capacity(gatherer.records.len() - notes.left_out_records);
     order.extend((0..gatherer.records.len() as RecordId).filter(|id| is_kept(&gatherer.records, *id)));
-    order.sort_nearly_sorted(|id| gatherer.records[*id as usize].time);
+    order.sort_by_key(|id| gatherer.records[*id as usize].time);
     let servers = servers::assign(&gatherer, &order);
     if gatherer.stretches.len() > 1 {
         notes.copies = servers::drop_copies(&mut gatherer, &mut order, &servers);
@@ -57,7 +56,7 @@ pub fn log(mut gatherer: Gatherer, mut notes: Notes, broken: Vec<Refusal>, title
         order,
         requests: gatherer.requests,
         evidence,
-        events: gatherer.events,
+        observations: gatherer.observations,
         messages: gatherer.messages,
         names: gatherer.names.names,
         ..Log::default()
@@ -142,14 +141,14 @@ fn resolve_times(gatherer: &mut Gatherer, verdicts: &[Verdict], notes: &mut Note
     for request in timings {
         request.start = gatherer.records[request.record as usize].time + Span(request.start.0);
     }
-    for event in &mut gatherer.events {
+    for event in &mut gatherer.observations {
         event.time = gatherer.records[event.record as usize].time;
     }
 }
 
 /// Drops what belongs to no kept record, joins the rest, and puts requests and events in order of time.
 fn join_requests(gatherer: &mut Gatherer, notes: &mut Notes) -> Vec<[RecordId; 2]> {
-    let Gatherer { records, requests, audit_ids, blocks, events, names, .. } = gatherer;
+    let Gatherer { records, requests, audit_ids, blocks, observations: events, names, .. } = gatherer;
     let mut kept = requests.iter().map(|request| is_kept(records, request.record));
     audit_ids.retain(|_| kept.next() == Some(true));
     requests.retain(|request| is_kept(records, request.record));
@@ -160,13 +159,13 @@ fn join_requests(gatherer: &mut Gatherer, notes: &mut Notes) -> Vec<[RecordId; 2
     for alone in join::blocks(requests, audit_ids, std::mem::take(blocks), (records, &names.names), &mut evidence) {
         let (record, took) = (alone.timing.record, alone.timing.etcd());
         notes.other_traces += 1;
-        events.push(Event { time: records[record as usize].time, record, fact: Fact::StorageCall { took } });
+        events.push(Observation { time: records[record as usize].time, record, fact: Fact::StorageCall { took } });
     }
     join::duplicates(requests, std::mem::take(audit_ids), &mut evidence);
-    evidence.sort_nearly_sorted(|item| *item);
+    evidence.sort();
     // Ties are broken by content, so that the order does not depend on the order of the files.
-    requests.sort_nearly_sorted(|request| (request.start, request.duration));
-    events.sort_nearly_sorted(|event| (event.time, event.record));
+    requests.sort_by_key(|request| (request.start, request.duration));
+    events.sort_by_key(|event| (event.time, event.record));
     evidence
 }
 

@@ -4,8 +4,8 @@ use super::Text;
 use super::clock::{Clock, Reading};
 use super::repeats::Recent;
 use crate::limits;
-use crate::model::{Event, Fact, Interner, Level, Message, Name, Record, RecordId, Request, Role};
-use crate::parse::voice::{self, Voice};
+use crate::model::{Fact, Interner, Level, Message, Name, Observation, Record, RecordId, Request, Role};
+use crate::parse::author::{self, Author};
 use crate::parse::{self, Block, Meaning, Uncharted, warning};
 use crate::read::{Entry, Framed, Sink, Syntax, stamp};
 use crate::time::{Span, Time};
@@ -32,7 +32,7 @@ pub struct Origin {
     pub label: String,
     pub in_section: bool,
     pub clock: Clock,
-    /// How many records have each voice.
+    /// How many records have each author.
     pub apiserver: usize,
     pub api_library: usize,
     pub others: HashMap<&'static str, usize>,
@@ -62,7 +62,7 @@ pub struct Gatherer {
     pub requests: Vec<Request>,
     pub audit_ids: Vec<u64>,
     pub blocks: Vec<Block>,
-    pub events: Vec<Event>,
+    pub observations: Vec<Observation>,
     pub messages: Vec<Message>,
     pub names: Interner,
     pub forms: Vec<&'static str>,
@@ -126,7 +126,7 @@ impl Gatherer {
         if let Meaning::Fact(fact @ (Fact::Version(_) | Fact::Serving { .. })) = meaning {
             origin.is_starting = matches!(fact, Fact::Version(_));
         }
-        let is_exit = role == Role::Apiserver && parse::is_exit(framed.outcry, origin.is_starting);
+        let is_exit = role == Role::Apiserver && parse::is_exit(framed.exit_line, origin.is_starting);
         if reading == Reading::Yearless {
             origin.first_yearless.get_or_insert(time);
             if let Some(date) = date {
@@ -141,15 +141,15 @@ impl Gatherer {
         match role {
             Role::Etcd => origin.is_etcd = origin.is_etcd || parse::is_etcd(&entry),
             Role::Apiserver => {
-                let voice = voice::of(entry.caller, &meaning, &self.names.names);
-                match voice {
-                    Voice::Apiserver => origin.apiserver += 1,
-                    Voice::ApiLibrary => origin.api_library += 1,
-                    Voice::Other(component) => *origin.others.entry(component).or_default() += 1,
-                    Voice::Anyone => {}
+                let author = author::of(entry.caller, &meaning, &self.names.names);
+                match author {
+                    Author::Apiserver => origin.apiserver += 1,
+                    Author::ApiLibrary => origin.api_library += 1,
+                    Author::Other(component) => *origin.others.entry(component).or_default() += 1,
+                    Author::Anyone => {}
                 }
                 // Whoever dies takes the whole process along.
-                if matches!(voice, Voice::Apiserver | Voice::ApiLibrary) || entry.level == Level::Fatal || is_exit {
+                if matches!(author, Author::Apiserver | Author::ApiLibrary) || entry.level == Level::Fatal || is_exit {
                     record.flags |= flag::APISERVER;
                 }
                 if record.level() > Level::Info {
@@ -161,8 +161,8 @@ impl Gatherer {
         self.recognise(entry.syntax, role);
         self.keep(record, meaning);
         if is_exit {
-            let (record, fact) = (self.records.len() as RecordId - 1, Fact::Fatal(self.names.intern(framed.outcry)));
-            self.events.push(Event { time, record, fact });
+            let (record, fact) = (self.records.len() as RecordId - 1, Fact::Fatal(self.names.intern(framed.exit_line)));
+            self.observations.push(Observation { time, record, fact });
         }
         Some(())
     }
@@ -171,9 +171,9 @@ impl Gatherer {
         let id = self.records.len() as RecordId;
         match meaning {
             Meaning::Nothing => {}
-            Meaning::Fact(Fact::Flags) if self.events.last().is_some_and(|last| last.fact == Fact::Flags) => {}
+            Meaning::Fact(Fact::Flags) if self.observations.last().is_some_and(|last| last.fact == Fact::Flags) => {}
             Meaning::Fact(fact) if self.is_refresh(fact, &record) => {}
-            Meaning::Fact(fact) => self.events.push(Event { time: record.time, record: id, fact }),
+            Meaning::Fact(fact) => self.observations.push(Observation { time: record.time, record: id, fact }),
             Meaning::Request(mut timed) => {
                 timed.request.record = id;
                 self.requests.push(timed.request);

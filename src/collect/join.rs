@@ -2,7 +2,6 @@
 
 use crate::model::{Names, Record, RecordId, Request, SLOW, Verb};
 use crate::parse::{Block, BlockKind};
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use foldhash::HashMap;
 
@@ -107,7 +106,7 @@ pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &m
             candidates.retain(|index| kinds[*index as usize] != 0);
             let sort_key =
                 |index: &u32| (key(*index as usize, &requests[*index as usize]), requests[*index as usize].start);
-            candidates.sort_on(sort_key);
+            candidates.sort_by_key(sort_key);
             for position in 1..candidates.len() {
                 let this = candidates[position] as usize;
                 let earlier = candidates[..position].iter().rev().take(PARTNER_REACH).map(|index| *index as usize);
@@ -144,7 +143,7 @@ pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &m
         pass(&mut candidates, &key, false, requests);
     }
     // A request that was merged twice leaves evidence filed under a record that is no longer its own.
-    evidence.sort_nearly_sorted(|item| *item);
+    evidence.sort();
     let moved: HashMap<RecordId, RecordId> = (evidence.iter())
         .filter(|pair| evidence.binary_search_by_key(&pair[1], |other| other[0]).is_ok())
         .map(|pair| (pair[1], pair[0]))

@@ -29,14 +29,14 @@ const BYTES_TO_ESTIMATE_FROM: u64 = 16 << 20;
 
 /// What is already known about a text, because it was cut out of a run that had been read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Known {
+pub struct StoredOrigin {
     pub server: String,
     /// The year of its first record.
     pub year: i16,
     pub utc_offset_s: i64,
 }
 
-impl Known {
+impl StoredOrigin {
     fn utc_offset(&self) -> Span {
         Span::secs(self.utc_offset_s.clamp(-86_400, 86_400))
     }
@@ -47,7 +47,7 @@ struct Text {
     path: String,
     /// Its first bytes, to say what it is if it is no log.
     head: Vec<u8>,
-    known: Option<Known>,
+    known: Option<StoredOrigin>,
 }
 
 #[derive(Default)]
@@ -68,7 +68,7 @@ impl Loader {
     }
 
     /// Starts the next source. Its UTF-8 text follows through [`Loader::push`].
-    pub fn begin(&mut self, path: &str, known: Option<Known>) {
+    pub fn begin(&mut self, path: &str, known: Option<StoredOrigin>) {
         self.end_text();
         self.reader = Some(Reader::default());
         self.gatherer.begin(Text { path: path.into(), head: Vec::new(), known });

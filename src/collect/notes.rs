@@ -3,8 +3,8 @@
 use crate::limits;
 use crate::model::{Note, NoteKind};
 use crate::read::Tally;
-use crate::sorting::distinct;
 use crate::words::{self, count};
+use itertools::Itertools;
 
 #[derive(Default)]
 pub struct Notes {
@@ -29,8 +29,13 @@ pub struct Notes {
 impl Notes {
     pub fn word(mut self) -> Vec<Note> {
         self.forms.extend(self.tallies.iter().flat_map(|tally| &tally.forms));
-        let mut notes: Vec<Note> =
-            distinct(self.forms).into_iter().map(|text| Note { kind: NoteKind::Recognised, text, count: 1 }).collect();
+        let mut notes: Vec<Note> = self
+            .forms
+            .into_iter()
+            .sorted()
+            .dedup()
+            .map(|form| Note { kind: NoteKind::Recognised, text: form.into(), count: 1 })
+            .collect();
         let assumptions = [
             (self.year_unknown, "The log does not give its year, so dates are shown without one."),
             (self.zone_unknown, "The log does not give its time zone. Clock times are as printed, and taken as UTC."),
@@ -48,7 +53,7 @@ impl Notes {
             [only] => format!(" (the first is line {})", words::number(only.first_skipped_line)),
             _ => String::new(),
         };
-        let components = distinct(self.left_out_components);
+        let components = self.left_out_components.into_iter().sorted().dedup().collect_vec();
         let whose = if components.is_empty() { String::new() } else { format!(" ({})", words::list(&components, 6)) };
         let record_limit = words::bytes(limits::RECORD_BYTES as u64);
         let skipped = [

@@ -77,7 +77,7 @@ fn is_mostly_api(origin: &Origin) -> bool {
 pub fn mark_kept(gatherer: &mut Gatherer, verdicts: &[Verdict]) {
     let verdict_of: Vec<Verdict> = gatherer.stretches.iter().map(|stretch| verdicts[stretch.origin]).collect();
     // Several components print their version; the apiserver's is the one that its other start-up lines frame.
-    let lifecycle: Vec<_> = (gatherer.events.iter())
+    let lifecycle: Vec<_> = (gatherer.observations.iter())
         .filter(|event| matches!(event.fact, Fact::ExternalHost(_) | Fact::Version(_) | Fact::AdmissionLoaded))
         .collect();
     for pair in lifecycle.windows(2).filter(|pair| (pair[1].time - pair[0].time).abs() < Span::secs(60)) {
@@ -100,9 +100,9 @@ pub fn mark_kept(gatherer: &mut Gatherer, verdicts: &[Verdict]) {
 
 /// The component that an origin's records or its section name point to.
 pub fn component(origin: &Origin) -> Option<String> {
-    let by_voice = origin.others.iter().max_by_key(|(name, count)| (**count, **name)).map(|(name, _)| *name);
+    let by_author = origin.others.iter().max_by_key(|(name, count)| (**count, **name)).map(|(name, _)| *name);
     let by_section = origin.label.rsplit(' ').next().filter(|_| origin.in_section);
-    origin.is_etcd.then_some("etcd").or(by_section).or(by_voice).map(str::to_owned)
+    origin.is_etcd.then_some("etcd").or(by_section).or(by_author).map(str::to_owned)
 }
 
 pub fn refusal(gatherer: &Gatherer, broken: Vec<Refusal>, title: &str) -> Refusal {

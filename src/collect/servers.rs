@@ -2,7 +2,6 @@
 
 use super::gather::{Gatherer, flag};
 use crate::model::{Fact, Name, RecordId, Role};
-use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 
 /// An old process may still be printing while its successor starts.
@@ -33,7 +32,7 @@ pub fn assign(gatherer: &Gatherer, order: &[RecordId]) -> Assignment {
     let mut by_start: Vec<usize> = (0..streams.len())
         .filter(|stream| role(*stream) == Role::Apiserver && streams[*stream].range.is_some())
         .collect();
-    by_start.sort_on(|stream| streams[*stream].range);
+    by_start.sort_by_key(|stream| streams[*stream].range);
     let mut server_of = vec![None; streams.len()];
     let mut servers: Vec<Seen> = Vec::new();
     for stream in by_start {
@@ -101,7 +100,7 @@ fn survey(gatherer: &Gatherer, order: &[RecordId]) -> Vec<Seen> {
             streams[stream].range = Some((streams[stream].range.map_or(this.time, |range| range.0), this.time));
         }
     }
-    for event in &gatherer.events {
+    for event in &gatherer.observations {
         let seen = &mut streams[usize::from(record(&event.record).stream)];
         match event.fact {
             Fact::ExternalHost(address) => seen.address = address,

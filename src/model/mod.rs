@@ -1,12 +1,12 @@
 //! What reading leaves behind: a [`Log`] of compact columns, with positions in place of text.
 
-mod event;
 mod names;
+mod observation;
 mod record;
 mod request;
 
-pub use event::{EtcdEvent, Event, Fact, Policy, Trouble};
 pub use names::{Interner, Name, Names};
+pub use observation::{EtcdEvent, Fact, Observation, Policy, Trouble};
 pub use record::{Level, Record, RecordId};
 pub use request::{Request, SLOW, Verb};
 
@@ -32,7 +32,7 @@ pub struct Log {
     #[serde(skip)]
     pub evidence: Vec<[RecordId; 2]>,
     /// In order of time.
-    pub events: Vec<Event>,
+    pub observations: Vec<Observation>,
     pub messages: Vec<Message>,
     pub names: Names,
     /// The first and last apiserver record.
@@ -153,8 +153,8 @@ impl Log {
     }
 
     /// The events from `from` to `to`, both included.
-    pub fn events_within(&self, from: Time, to: Time) -> &[Event] {
-        let later = &self.events[self.events.partition_point(|event| event.time < from)..];
+    pub fn observations_within(&self, from: Time, to: Time) -> &[Observation] {
+        let later = &self.observations[self.observations.partition_point(|event| event.time < from)..];
         &later[..later.partition_point(|event| event.time <= to)]
     }
 

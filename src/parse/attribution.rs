@@ -2,7 +2,6 @@
 
 use super::trace::{self, Item, Trace};
 use crate::read::scan;
-use crate::sorting::Sort as _;
 use crate::time::Span;
 
 /// In order of precedence where two overlap.
@@ -98,7 +97,7 @@ pub fn partition(stretches: &[Stretch], total: Span, emit: &mut dyn FnMut(Stretc
     for stretch in stretches.iter().filter(|stretch| stretch.end > stretch.start) {
         edges.extend([(within(stretch.start), stretch.part, 1), (within(stretch.end), stretch.part, -1)]);
     }
-    edges.sort_nearly_sorted(|edge| edge.0);
+    edges.sort_by_key(|edge| edge.0);
     edges.push((total, Part::Unexplained, 0));
     let (mut open, mut start) = ([0, 0, 0, 1], Span::ZERO);
     for (end, edge_part, change) in edges {

@@ -65,8 +65,8 @@ pub fn fact(entry: &Entry, names: &mut Interner) -> Option<Fact> {
 
 /// Whether a line without a header says that the process died. Anything may print `Error:`, but during a start it is
 /// the command itself.
-pub fn is_exit(outcry: &str, is_starting: bool) -> bool {
-    !outcry.is_empty() && (is_starting || !outcry.starts_with("Error: "))
+pub fn is_exit(exit_line: &str, is_starting: bool) -> bool {
+    !exit_line.is_empty() && (is_starting || !exit_line.starts_with("Error: "))
 }
 
 /// In a process that holds several components, the others listen on these.

@@ -4,13 +4,13 @@
 
 pub mod attribution;
 pub mod audit;
+pub mod author;
 mod etcd;
 mod markers;
 pub mod request_line;
 mod route;
 pub mod trace;
 mod traced;
-pub mod voice;
 pub mod warning;
 
 pub use etcd::is_etcd;

@@ -21,7 +21,7 @@ pub struct Framed<'a> {
     /// When a wrapper saw it; empty if unknown.
     pub wrapper_time: &'a str,
     /// A panic or an error that the program printed after the record, with no header of its own; else empty.
-    pub outcry: &'a str,
+    pub exit_line: &'a str,
 }
 
 pub trait Sink {
@@ -70,7 +70,7 @@ struct Stream {
     message_start: usize,
     bytes: Range<u64>,
     wrapper_time: String,
-    outcry: String,
+    exit_line: String,
     records: usize,
     partial: Option<Partial>,
     /// The open record ends inside a `key=<` value, where nothing behind a prefix starts a record.
@@ -266,11 +266,11 @@ impl Framer {
                 .get(stream.message_start..)
                 .is_some_and(|message| message.trim_ascii_start().starts_with(tag)),
             None if stream.text.is_empty() || stream.text.starts_with('{') => false,
-            None if stream.outcry.is_empty() && is_outcry(line) => {
-                stream.outcry.push_str(line);
+            None if stream.exit_line.is_empty() && is_exit_line(line) => {
+                stream.exit_line.push_str(line);
                 true
             }
-            None => stream.in_value || stream.text.starts_with('F') || has_stack(&stream.outcry) || continues(line),
+            None => stream.in_value || stream.text.starts_with('F') || has_stack(&stream.exit_line) || continues(line),
         };
         // A piece that was held back for its rest may be older than the open record.
         let fits = (stream.bytes.end..=stream.bytes.start + limits::RECORD_BYTES as u64).contains(&bytes.end);
@@ -301,10 +301,10 @@ impl Framer {
                 bytes: stream.bytes.clone(),
                 text: &stream.text,
                 wrapper_time: &stream.wrapper_time,
-                outcry: &stream.outcry,
+                exit_line: &stream.exit_line,
             });
             stream.text.clear();
-            stream.outcry.clear();
+            stream.exit_line.clear();
             stream.in_value = false;
         }
     }
@@ -316,11 +316,11 @@ fn continues(line: &str) -> bool {
     OPENINGS.iter().any(|opening| line.starts_with(opening))
 }
 
-fn has_stack(outcry: &str) -> bool {
-    outcry.starts_with("panic: ") || outcry.starts_with("fatal error: ")
+fn has_stack(exit_line: &str) -> bool {
+    exit_line.starts_with("panic: ") || exit_line.starts_with("fatal error: ")
 }
 
-fn is_outcry(line: &str) -> bool {
+fn is_exit_line(line: &str) -> bool {
     has_stack(line) || line.starts_with("Error: ")
 }
 

@@ -1,7 +1,7 @@
 use super::*;
 use crate::analysis::compare::{Change, Comparison, Difference};
 use crate::time::Span;
-use crate::view::kinship::{self, Kinship};
+use crate::workspace::relation::{self, Relation};
 
 fn compare(baseline: &str, other: &str) -> Comparison {
     Comparison::new(vec![sample(baseline), sample(other)], 0)
@@ -24,7 +24,7 @@ fn a_slow_bootstrap_and_more_services() {
     }
     assert_eq!(find(&comparison, "cert-manager").change, Change::Same);
     assert!(find(&comparison, "memcached").reordered);
-    insta::assert_snapshot!(export(Export::Markdown, &comparison.studies));
+    insta::assert_snapshot!(export(Export::Markdown, &comparison.analyses));
 }
 
 #[test]
@@ -47,16 +47,16 @@ fn a_bar_that_ends_at_another_component_is_flagged_and_kept_out_of_the_headline(
 
 #[test]
 fn differences_add_up_and_a_run_equals_itself() {
-    let studies = SAMPLES.map(sample).to_vec();
-    for baseline in 0..studies.len() {
-        let comparison = Comparison::new(studies.clone(), baseline);
+    let analyses = SAMPLES.map(sample).to_vec();
+    for baseline in 0..analyses.len() {
+        let comparison = Comparison::new(analyses.clone(), baseline);
         for run in comparison.others() {
             assert_eq!(
                 comparison.differences(run).iter().map(|difference| difference.delta).sum::<Span>(),
                 comparison.span_delta(run)
             );
         }
-        let same = Comparison::new(vec![studies[baseline].clone(); 2], 0);
+        let same = Comparison::new(vec![analyses[baseline].clone(); 2], 0);
         assert!(
             same.differences(1)
                 .iter()
@@ -70,20 +70,20 @@ fn differences_add_up_and_a_run_equals_itself() {
 #[test]
 fn generated_suffixes_do_not_break_a_pair() {
     let text = sample_text("openstack-keystone-a");
-    let renamed = study(
+    let renamed = analysis(
         text.replace("auth-system/keycloak", "auth-7f9c/keycloak-x2k9")
             .replace("openstack/memcached", "openstack/memcached-5d8b"),
     );
-    let comparison = Comparison::new(vec![study(text), renamed], 0);
+    let comparison = Comparison::new(vec![analysis(text), renamed], 0);
     assert!(comparison.differences(1).iter().all(|difference| difference.change == Change::Same));
 }
 
 #[test]
 fn runs_align_at_a_component() {
     let view = View { align: Some("keystone".into()), ..View::default() };
-    let stage = Stage::new(vec![sample("openstack-keystone-a"), sample("openstack-full")], &view);
+    let aligned = AlignedRuns::new(vec![sample("openstack-keystone-a"), sample("openstack-full")], &view);
     let start = |run: usize| {
-        stage.x(run, stage.studies[run].components.iter().find(|bar| bar.label == "keystone").unwrap().start())
+        aligned.x(run, aligned.analyses[run].components.iter().find(|bar| bar.label == "keystone").unwrap().start())
     };
     assert_eq!(start(0), start(1));
 }
@@ -91,8 +91,8 @@ fn runs_align_at_a_component() {
 #[test]
 fn times_settle_whether_dropped_files_belong() {
     let lines = sample_lines("openstack-full");
-    let (first, second) = (study(lines[..300].join("\n")), study(lines[290..].join("\n")));
-    assert_eq!(kinship::of(&first.run, &second.run), Kinship::SameRun);
-    assert_eq!(kinship::of(&first.run, &sample("ceph-csi").run), Kinship::AnotherRun);
-    assert_eq!(kinship::of(&first.run, &study(lines[500..].join("\n")).run), Kinship::Unclear);
+    let (first, second) = (analysis(lines[..300].join("\n")), analysis(lines[290..].join("\n")));
+    assert_eq!(relation::of(&first.run, &second.run), Relation::SameRun);
+    assert_eq!(relation::of(&first.run, &sample("ceph-csi").run), Relation::AnotherRun);
+    assert_eq!(relation::of(&first.run, &analysis(lines[500..].join("\n")).run), Relation::Unclear);
 }

@@ -1,13 +1,13 @@
 use super::*;
 
 /// A log whose every name is markup or a formula.
-fn hostile() -> Arc<Study> {
+fn hostile() -> Arc<Analysis> {
     let service = line(2.0, r#""allocated clusterIPs" service="demo/=cmd|<b>*x*" clusterIPs={}"#);
     let webhook = line(
         3.0,
         "Failed calling webhook, failing closed <script>alert(1)</script>[a](http//b)\u{1}: connection refused",
     );
-    study(boot(0.0) + &service + &webhook + &trace(4.0, 1.0, "Get", "/api/v1/@SUM(A1)", "=HYPERLINK(\"x\"),y", &[]))
+    analysis(boot(0.0) + &service + &webhook + &trace(4.0, 1.0, "Get", "/api/v1/@SUM(A1)", "=HYPERLINK(\"x\"),y", &[]))
 }
 
 #[test]
@@ -29,15 +29,15 @@ fn log_text_stays_text() {
 fn an_invisible_character_hides_no_formula() {
     for invisible in ['\u{7f}', '\u{202e}'] {
         let log = boot(0.0) + &trace(4.0, 1.0, "Get", "/api/v1/nodes/n1", &format!("{invisible}=1+1"), &[]);
-        let csv = export(Export::RequestsCsv, &[study(log)]);
+        let csv = export(Export::RequestsCsv, &[analysis(log)]);
         assert!(csv.contains(r#","' =1+1","#), "{csv}");
     }
 }
 
 #[test]
 fn the_report_and_the_summary() {
-    let study = study(fixture("formats/request_lines.log"));
-    insta::assert_snapshot!("report", export(Export::Json, &[study]));
+    let analysis = analysis(fixture("formats/request_lines.log"));
+    insta::assert_snapshot!("report", export(Export::Json, &[analysis]));
     insta::assert_snapshot!("summary", export(Export::Markdown, &[sample("stops-at-gateway")]));
 }
 

@@ -3,12 +3,12 @@
 use super::*;
 use crate::analysis::stalls::Cause;
 
-fn texts(study: &Study) -> Vec<&str> {
-    study.findings.iter().map(|finding| finding.text.as_str()).collect()
+fn texts(analysis: &Analysis) -> Vec<&str> {
+    analysis.findings.iter().map(|finding| finding.text.as_str()).collect()
 }
 
 fn causes(log: String) -> Vec<Cause> {
-    study(log).run.stalls.iter().map(|stall| stall.cause).collect()
+    analysis(log).run.stalls.iter().map(|stall| stall.cause).collect()
 }
 
 #[test]
@@ -28,16 +28,17 @@ fn a_slow_bootstrap_is_tied_to_its_stalls() {
 
 #[test]
 fn a_rejected_request_ranks_above_those_let_through() {
-    let study = sample("openstack-keystone-b");
+    let analysis = sample("openstack-keystone-b");
     assert!(
-        texts(&study)[1].starts_with("1 request was rejected") && texts(&study)[1].contains("webhook.cert-manager.io")
+        texts(&analysis)[1].starts_with("1 request was rejected")
+            && texts(&analysis)[1].contains("webhook.cert-manager.io")
     );
 }
 
 #[test]
 fn a_healthy_run_gets_one_sentence() {
     assert_eq!(
-        texts(&study(boot(0.0) + &line(60.0, "Starting OpenAPI controller"))),
+        texts(&analysis(boot(0.0) + &line(60.0, "Starting OpenAPI controller"))),
         ["In 1m 00s of log, the apiserver was serving 1.0 s after its start."]
     );
 }
@@ -73,16 +74,19 @@ fn steadily_slow_lists_are_no_stall_but_a_release_among_them_is() {
 fn a_shutdown_in_an_older_file_is_not_the_last_thing_seen() {
     let older = boot(0.0) + &line(10.0, "Shutting down kubernetes service endpoint reconciler");
     let newer = trace(900.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[]);
-    let study = study_of(read_files(&[("a.log", older.as_bytes()), ("b.log", newer.as_bytes())]).unwrap().0);
-    assert!(!texts(&study)[0].contains("shutdown"), "{:?}", texts(&study));
-    assert_eq!(study.run.starts().count(), 1);
+    let analysis = analysis_of(read_files(&[("a.log", older.as_bytes()), ("b.log", newer.as_bytes())]).unwrap().0);
+    assert!(!texts(&analysis)[0].contains("shutdown"), "{:?}", texts(&analysis));
+    assert_eq!(analysis.run.starts().count(), 1);
 }
 
 #[test]
 fn a_group_that_is_only_listed_in_a_fragment_is_no_install() {
     let groups = line(0.0, "Adding GroupVersion old.example.com v1 to ResourceManager")
         + &line(30.0, "Adding GroupVersion fresh.io v1 to ResourceManager");
-    assert_eq!(labels(&study(groups + &line(35.0, "quota admission added evaluator for: things.fresh.io"))), ["fresh"]);
+    assert_eq!(
+        labels(&analysis(groups + &line(35.0, "quota admission added evaluator for: things.fresh.io"))),
+        ["fresh"]
+    );
 }
 
 #[test]
@@ -112,25 +116,25 @@ raft2025/03/14 09:00:31 INFO: raft.node: {index} elected leader 2 at term 3\n"
         )
     };
     let texts = [boot(0.0) + &line(60.0, "Starting"), member(1), member(2), member(3)];
-    let study = study_of(read_files(&texts.each_ref().map(|text| ("a.log", text.as_bytes()))).unwrap().0);
-    assert_eq!(study.findings[1].text, "etcd logged 1 leader change after it had started, the first at +0:30.");
+    let analysis = analysis_of(read_files(&texts.each_ref().map(|text| ("a.log", text.as_bytes()))).unwrap().0);
+    assert_eq!(analysis.findings[1].text, "etcd logged 1 leader change after it had started, the first at +0:30.");
 }
 
 #[test]
 fn no_install_is_inferred_to_last_through_a_restart() {
     let service = |time, name| line(time, &format!(r#""allocated clusterIPs" service="demo/{name}""#));
-    let study = study(
+    let analysis = analysis(
         boot(0.0) + &service(10.0, "first") + &boot(200.0) + &service(210.0, "second") + &service(240.0, "third"),
     );
     assert_eq!(
-        study.components.iter().map(|component| component.figure()).collect::<Vec<_>>(),
+        analysis.components.iter().map(|component| component.figure()).collect::<Vec<_>>(),
         ["one sign", "~30.0 s", "no end"]
     );
 }
 
 #[test]
 fn all_is_called_well_only_where_the_log_could_show_otherwise() {
-    let advice = |log: String| study(log).findings[0].next.clone();
+    let advice = |log: String| analysis(log).findings[0].next.clone();
     assert!(advice(boot(0.0)).starts_with("Nothing in the log stands out"));
     assert!(advice(boot(0.0).replace("v1.30", "v1.31")).ends_with("stalls show only at -v=2."));
     assert!(
@@ -143,8 +147,8 @@ fn all_is_called_well_only_where_the_log_could_show_otherwise() {
 fn a_boot_with_an_inferred_phase_is_worded_as_inferred() {
     let mut lines = sample_lines("openstack-full");
     lines.truncate(lines.iter().position(|line| line.contains("replicasets.apps")).unwrap() + 1);
-    let study = study(lines.join("\n"));
-    assert!(study.findings[0].text.contains("took ~22.1 s to come up"), "{}", study.findings[0].text);
+    let analysis = analysis(lines.join("\n"));
+    assert!(analysis.findings[0].text.contains("took ~22.1 s to come up"), "{}", analysis.findings[0].text);
     let svg = export(Export::Svg, &[sample("openstack-full")]);
     assert!(svg.contains("~22.1 s, magnified below"));
 }

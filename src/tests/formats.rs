@@ -4,8 +4,8 @@ use super::*;
 use crate::model::Fact;
 use std::fmt::Write;
 
-fn dump(study: &Study) -> Result<String, std::fmt::Error> {
-    let (log, mut text) = (study.log(), String::new());
+fn dump(analysis: &Analysis) -> Result<String, std::fmt::Error> {
+    let (log, mut text) = (analysis.log(), String::new());
     writeln!(
         text,
         "{} records from {}, {} ahead of UTC, over {}",
@@ -14,7 +14,7 @@ fn dump(study: &Study) -> Result<String, std::fmt::Error> {
         log.utc_offset,
         log.span()
     )?;
-    for boot in study.run.starts() {
+    for boot in analysis.run.starts() {
         let serving = boot.serving.map(|time| log.elapsed(time));
         writeln!(
             text,
@@ -33,17 +33,17 @@ fn dump(study: &Study) -> Result<String, std::fmt::Error> {
             "{verb} {resource} by {agent:?} at {start} for {seconds}, status {status}: etcd {etcd}, webhooks {webhooks}, writing {writing}"
         )?;
     }
-    for event in log.events.iter().filter(|event| matches!(event.fact, Fact::Trouble(_) | Fact::Etcd { .. })) {
+    for event in log.observations.iter().filter(|event| matches!(event.fact, Fact::Trouble(_) | Fact::Etcd { .. })) {
         writeln!(text, "{:?} at {}", event.fact, log.elapsed(event.time))?;
     }
-    study.findings.iter().try_for_each(|finding| writeln!(text, "Finding: {}", finding.text))?;
+    analysis.findings.iter().try_for_each(|finding| writeln!(text, "Finding: {}", finding.text))?;
     log.summary.notes.iter().try_for_each(|note| writeln!(text, "{:?}: {}", note.kind, note.text))?;
     Ok(text)
 }
 
 fn check(name: &str) {
     let bytes = fixture(&format!("formats/{name}.log"));
-    insta::assert_snapshot!(name, dump(&study(&bytes)).unwrap());
+    insta::assert_snapshot!(name, dump(&analysis(&bytes)).unwrap());
     links::assert_round_trip(&bytes);
 }
 

@@ -1,18 +1,18 @@
 use super::*;
 use crate::limits;
-use crate::share::link::{self, Fragment, Shared};
-use crate::share::pack::{self, Extent, Setting};
+use crate::store::link::{self, Fragment, Shared};
+use crate::store::pack::{self, Extent, ViewAndRules};
 
 const BASE: &str = "https://example.com/tools/kube-bringup/";
 
-pub fn open(address: &str) -> Result<(Vec<(Log, Memory)>, Setting), Refusal> {
+pub fn open(address: &str) -> Result<(Vec<(Log, Memory)>, ViewAndRules), Refusal> {
     let Some(Fragment::Packed(packed)) = Fragment::parse(address.split_once('#').unwrap().1)? else {
         panic!("no run in {address}")
     };
     pack::open(&packed)
 }
 
-pub fn address(bytes: impl AsRef<[u8]>, setting: &Setting, mask: bool) -> String {
+pub fn address(bytes: impl AsRef<[u8]>, setting: &ViewAndRules, mask: bool) -> String {
     let (run, text) = read(bytes);
     Shared::new(&[(&run, &text)], setting, mask).unwrap().address(BASE).unwrap()
 }
@@ -21,16 +21,16 @@ pub fn address(bytes: impl AsRef<[u8]>, setting: &Setting, mask: bool) -> String
 pub fn assert_round_trip(bytes: &[u8]) {
     let (run, text) = read(bytes);
     let reopened = |extent, masker| {
-        let plain = pack::plain(&[(&run, &text)], &Setting::default(), extent, masker).unwrap();
-        study_of(pack::open::<Memory>(&pack::compress(&plain)).unwrap().0.remove(0).0)
+        let plain = pack::plain(&[(&run, &text)], &ViewAndRules::default(), extent, masker).unwrap();
+        analysis_of(pack::open::<Memory>(&pack::compress(&plain)).unwrap().0.remove(0).0)
     };
-    let original = study_of(run.log.clone());
+    let original = analysis_of(run.log.clone());
     assert_eq!(report(&reopened(Extent::Whole, None)), report(&original));
     assert_eq!(report(&reopened(Extent::Excerpt, None)), report(&original));
-    let mut masker = crate::share::mask::Masker::learn(&[(&run, &text)]).unwrap();
+    let mut masker = crate::mask::Masker::learn(&[(&run, &text)]).unwrap();
     let (masked, exported) = (
         reopened(Extent::Whole, Some(&mut masker)),
-        study_of(crate::share::mask::Masker::learn(&[(&run, &text)]).unwrap().log(&run.log)),
+        analysis_of(crate::mask::Masker::learn(&[(&run, &text)]).unwrap().log(&run.log)),
     );
     assert_eq!(bars_and_dots(&masked), bars_and_dots(&exported));
     assert_eq!(bars_and_dots(&masked)[2..], bars_and_dots(&original)[2..]);
@@ -43,7 +43,7 @@ fn samples_survive_packing() {
 
 #[test]
 fn the_largest_sample_fits_whole() {
-    let address = address(sample_text("openstack-full"), &Setting::default(), true);
+    let address = address(sample_text("openstack-full"), &ViewAndRules::default(), true);
     assert!(address.len() <= 16_000, "{}", address.len());
     assert!(!open(&address).unwrap().0[0].0.summary.excerpt);
 }
@@ -63,21 +63,21 @@ fn a_long_log_becomes_an_excerpt_and_a_longer_one_a_file() {
     let request = |index: u32| trace(f64::from(index) + 2.0, 0.6, "Get", "/api/v1/nodes/n1", &noise(index), &[]);
     let chatty =
         boot(0.0) + &request(0) + &(3..3000).map(|index| line(index.into(), &noise(index))).collect::<String>();
-    let (log, _) = open(&address(&chatty, &Setting::default(), false)).unwrap().0.remove(0);
+    let (log, _) = open(&address(&chatty, &ViewAndRules::default(), false)).unwrap().0.remove(0);
     assert!(log.summary.excerpt && log.order.len() < 10);
-    assert_eq!(report(&study_of(log)), report(&study(&chatty)));
+    assert_eq!(report(&analysis_of(log)), report(&analysis(&chatty)));
 
     let (run, text) = read((0..3000).map(request).collect::<String>());
-    let shared = Shared::new(&[(&run, &text)], &Setting::default(), false).unwrap();
+    let shared = Shared::new(&[(&run, &text)], &ViewAndRules::default(), false).unwrap();
     assert_eq!(shared.address(BASE), None);
     let (mut runs, _) =
         pack::open::<Memory>(&link::from_file(shared.file().replace('\n', "\r\n").as_bytes()).unwrap()).unwrap();
-    assert_eq!(report(&study_of(runs.remove(0).0)), report(&study_of(run.log)));
+    assert_eq!(report(&analysis_of(runs.remove(0).0)), report(&analysis_of(run.log)));
 }
 
 #[test]
 fn cut_damaged_and_newer_links_each_say_so() {
-    let address = address(sample_text("ceph-csi"), &Setting::default(), true);
+    let address = address(sample_text("ceph-csi"), &ViewAndRules::default(), true);
     let refusal = |address: &str| open(address).err();
     assert!(matches!(refusal(&address[..2000]), Some(Refusal::LinkCut { .. })));
     assert_eq!(refusal(&format!("{}AAAAAAAA{}", &address[..1500], &address[1508..])), Some(Refusal::LinkDamaged));
@@ -103,7 +103,7 @@ fn unpacking_is_bounded() {
 
 #[test]
 fn hosted_addresses() {
-    let (url, mut setting) = ("https://ci.example.com/a%20b.log?sig=x%2By&view=raw", Setting::default());
+    let (url, mut setting) = ("https://ci.example.com/a%20b.log?sig=x%2By&view=raw", ViewAndRules::default());
     setting.view.clock = true;
     let address = link::hosted_address(BASE, url, &setting);
     assert_eq!(
@@ -129,8 +129,8 @@ fn the_frozen_link_and_file_of_format_1_open() {
         runs.iter().map(|(log, _)| log.title.as_str()).collect::<Vec<_>>(),
         ["ceph-csi.log", "stops-at-gateway.log"]
     );
-    assert_eq!(bars_and_dots(&study_of(runs.remove(1).0)), bars_and_dots(&sample("stops-at-gateway")));
+    assert_eq!(bars_and_dots(&analysis_of(runs.remove(1).0)), bars_and_dots(&sample("stops-at-gateway")));
     insta::assert_snapshot!(format!("{setting:#?}"));
     let (mut runs, _) = pack::open::<Memory>(&link::from_file(&fixture("frozen/run-1.kbrun")).unwrap()).unwrap();
-    assert_eq!(bars_and_dots(&study_of(runs.remove(0).0)), bars_and_dots(&sample("ceph-csi")));
+    assert_eq!(bars_and_dots(&analysis_of(runs.remove(0).0)), bars_and_dots(&sample("ceph-csi")));
 }

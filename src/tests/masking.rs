@@ -1,19 +1,19 @@
 use super::*;
 use crate::analysis::rules::Rule;
-use crate::share::mask::Masker;
-use crate::share::pack::Setting;
+use crate::mask::Masker;
+use crate::store::pack::ViewAndRules;
 
 /// All text in a masked link, as its reader gets it.
-fn decoded(log: &str, title: &str, setting: &Setting) -> String {
+fn decoded(log: &str, title: &str, setting: &ViewAndRules) -> String {
     let (log, text) = read_files(&[(title, log.as_bytes())]).unwrap();
-    let shared = crate::share::link::Shared::new(&[(&Run::new(log), &text)], setting, true).unwrap();
+    let shared = crate::store::link::Shared::new(&[(&Run::new(log), &text)], setting, true).unwrap();
     let (runs, setting) = links::open(&shared.address("https://example.com/").unwrap()).unwrap();
     format!("{} {} {setting:?} {}", shared.title, runs[0].0.title, String::from_utf8(runs[0].1.0.concat()).unwrap())
 }
 
 #[test]
 fn a_sample_loses_its_addresses_nodes_and_audit_ids() {
-    let text = decoded(&sample_text("openstack-full"), "full.log", &Setting::default());
+    let text = decoded(&sample_text("openstack-full"), "full.log", &ViewAndRules::default());
     for shape in [r"\b\d+\.\d+\.\d+\.\d+\b", r"[0-9a-f]{8}-[0-9a-f]{4}-", r"[-/]instance\b", "client:::1"] {
         assert_eq!(regex_lite::Regex::new(shape).unwrap().find(&text).map(|found| found.as_str()), None);
     }
@@ -32,9 +32,9 @@ fn a_sample_loses_its_addresses_nodes_and_audit_ids() {
 fn title_filter_and_rules_are_masked_like_the_records() {
     let log =
         boot(0.0) + &line(2.0, "worker-7 is slow") + &trace(2.0, 1.0, "Get", "/api/v1/nodes/worker-7", "demo/v1", &[]);
-    let mut setting = Setting {
+    let mut setting = ViewAndRules {
         rules: vec![Rule { pattern: "worker-7".into(), name: "on worker-7".into(), hide: false }],
-        ..Setting::default()
+        ..ViewAndRules::default()
     };
     setting.view.filter.text = r"192\.0\.2\.7|worker-7".into();
     let text = decoded(&log, "kube-apiserver-prod-cp3_192.0.2.99.log", &setting);
@@ -54,13 +54,13 @@ fn a_name_that_is_a_word_of_the_log_moves_no_bar_or_dot() {
 #[test]
 fn a_file_name_is_taken_for_a_node_only_if_it_looks_like_one() {
     let log = boot(0.0) + &line(2.0, "the check failed");
-    assert!(decoded(&log, "kube-apiserver-failed.log", &Setting::default()).contains("the check failed"));
-    assert!(decoded(&log, "cp1.example.com.log", &Setting::default()).starts_with("host-1.log host-1.log"));
+    assert!(decoded(&log, "kube-apiserver-failed.log", &ViewAndRules::default()).contains("the check failed"));
+    assert!(decoded(&log, "cp1.example.com.log", &ViewAndRules::default()).starts_with("host-1.log host-1.log"));
 }
 
 #[test]
 fn an_audit_event_loses_its_bodies() {
-    let text = decoded(&fixture_text("formats/audit.log"), "audit.log", &Setting::default());
+    let text = decoded(&fixture_text("formats/audit.log"), "audit.log", &ViewAndRules::default());
     assert!(
         !text.contains("c2VzYW1l") && !text.contains("example.com") && text.contains(r#""username":"user-1""#),
         "{text}"

@@ -15,15 +15,15 @@ mod saved_forms;
 mod workbench;
 
 use crate::analysis::rules::Rules;
-use crate::analysis::{Run, Study};
+use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
 use crate::collect::Loader;
+use crate::export::Export;
 use crate::model::Log;
 use crate::read::source::Memory;
 use crate::refusal::Refusal;
-use crate::share::Export;
-use crate::view::filter::Passing;
-use crate::view::{Stage, View};
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, View};
 use std::sync::Arc;
 
 const SAMPLES: [&str; 5] =
@@ -62,39 +62,39 @@ fn read(bytes: impl AsRef<[u8]>) -> (Run, Memory) {
     (Run::new(log), text)
 }
 
-fn study_of(log: Log) -> Arc<Study> {
-    Arc::new(Study::new(Arc::new(Run::new(log)), &Rules::default()))
+fn analysis_of(log: Log) -> Arc<Analysis> {
+    Arc::new(Analysis::new(Arc::new(Run::new(log)), &Rules::default()))
 }
 
-fn study(bytes: impl AsRef<[u8]>) -> Arc<Study> {
-    study_of(read(bytes).0.log)
+fn analysis(bytes: impl AsRef<[u8]>) -> Arc<Analysis> {
+    analysis_of(read(bytes).0.log)
 }
 
-fn sample(name: &str) -> Arc<Study> {
-    study(sample_text(name))
+fn sample(name: &str) -> Arc<Analysis> {
+    analysis(sample_text(name))
 }
 
-fn stage(studies: &[Arc<Study>]) -> Stage {
-    Stage::new(studies.to_vec(), &View::default())
+fn aligned(analyses: &[Arc<Analysis>]) -> AlignedRuns {
+    AlignedRuns::new(analyses.to_vec(), &View::default())
 }
 
-fn export(export: Export, studies: &[Arc<Study>]) -> String {
-    let stage = stage(studies);
-    export.render(&stage, &Passing::new(&stage, &[], Arc::default()), &View::default(), Theme::Light)
+fn export(export: Export, analyses: &[Arc<Analysis>]) -> String {
+    let aligned = aligned(analyses);
+    export.render(&aligned, &Filtered::new(&aligned, &[], Arc::default()), &View::default(), Theme::Light)
 }
 
-fn report(study: &Arc<Study>) -> serde_json::Value {
-    serde_json::from_str(&export(Export::Json, std::slice::from_ref(study))).unwrap()
+fn report(analysis: &Arc<Analysis>) -> serde_json::Value {
+    serde_json::from_str(&export(Export::Json, std::slice::from_ref(analysis))).unwrap()
 }
 
 /// The parts of the report that the charts are drawn from.
-fn bars_and_dots(study: &Arc<Study>) -> [serde_json::Value; 6] {
-    let report = report(study);
+fn bars_and_dots(analysis: &Arc<Analysis>) -> [serde_json::Value; 6] {
+    let report = report(analysis);
     ["duration_s", "boots", "phases", "requests", "stalls", "webhooks"].map(|field| report[field].clone())
 }
 
-fn labels(study: &Study) -> Vec<&str> {
-    study.components.iter().map(|component| component.label.as_str()).collect()
+fn labels(analysis: &Analysis) -> Vec<&str> {
+    analysis.components.iter().map(|component| component.label.as_str()).collect()
 }
 
 fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {

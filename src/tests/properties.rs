@@ -60,8 +60,8 @@ fn read_in_chunks(bytes: &[u8], sizes: &[usize]) -> Result<Log, Refusal> {
     loader.finish("test.log")
 }
 
-fn boundaries(study: &Study) -> Vec<Vec<crate::time::Time>> {
-    study.components.iter().map(|bar| bar.signs.iter().map(|sign| sign.time).collect()).collect()
+fn boundaries(analysis: &Analysis) -> Vec<Vec<crate::time::Time>> {
+    analysis.components.iter().map(|bar| bar.signs.iter().map(|sign| sign.time).collect()).collect()
 }
 
 const VENDOR_WORDS: &str = "envoy envoyproxy gateway cilium cert ingress nginx rabbitmq percona xtradb pxc haproxy valkey keycloak \
@@ -99,13 +99,13 @@ proptest! {
         let text = sample_text(name);
         let scrambled: String = text.as_bytes().chunk_by(|a, b| a.is_ascii_alphanumeric() == b.is_ascii_alphanumeric()).map(|word| scramble(str::from_utf8(word).unwrap())).collect();
         prop_assert!(!scrambled.contains("cilium.io"));
-        prop_assert_eq!(boundaries(&study(scrambled)), boundaries(&study(text)));
+        prop_assert_eq!(boundaries(&analysis(scrambled)), boundaries(&analysis(text)));
     }
 
     #[test]
     fn cutting_a_log_regroups_nothing_before_the_cut(length in 150..560_usize) {
         let lines = sample_lines("openstack-full");
-        let cut = study(lines[..length.min(lines.len())].join("\n"));
+        let cut = analysis(lines[..length.min(lines.len())].join("\n"));
         let mut whole = boundaries(&sample("openstack-full"));
         whole.iter_mut().for_each(|times| times.retain(|time| *time <= cut.log().end));
         whole.retain(|times| !times.is_empty());

@@ -7,9 +7,9 @@ use crate::model::{Policy, Request};
 use crate::time::{Span, Time};
 use serde_json::Value;
 
-fn open(names: &[String]) -> Arc<Study> {
+fn open(names: &[String]) -> Arc<Analysis> {
     let files: Vec<Vec<u8>> = names.iter().map(|name| fixture(&format!("recorded/{name}"))).collect();
-    study_of(
+    analysis_of(
         read_files(
             &names.iter().zip(&files).map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect::<Vec<_>>(),
         )
@@ -18,10 +18,11 @@ fn open(names: &[String]) -> Arc<Study> {
     )
 }
 
-fn check(name: &str, suffix: &str) -> Arc<Study> {
-    let study = open(&[format!("{name}.apiserver.{suffix}")]);
+fn check(name: &str, suffix: &str) -> Arc<Analysis> {
+    let analysis = open(&[format!("{name}.apiserver.{suffix}")]);
     let truth: Value = serde_json::from_slice(&fixture(&format!("recorded/{name}.truth.json"))).unwrap();
-    let (run, log, list) = (&study.run, study.log(), |value: &Value| value.as_array().cloned().unwrap_or_default());
+    let (run, log, list) =
+        (&analysis.run, analysis.log(), |value: &Value| value.as_array().cloned().unwrap_or_default());
     // Some logs have no year, and all were recorded within one day.
     let time = |value: &Value| -> Time {
         let exact = crate::read::stamp::rfc3339(value.as_str().unwrap()).unwrap().time;
@@ -35,9 +36,9 @@ fn check(name: &str, suffix: &str) -> Arc<Study> {
         assert_eq!(log.names[boot.version], truth["apiserver"]["version"]);
     }
 
-    assert_eq!(study.components.len(), list(&truth["operators"]).len(), "{:?}", labels(&study));
+    assert_eq!(analysis.components.len(), list(&truth["operators"]).len(), "{:?}", labels(&analysis));
     for operator in list(&truth["operators"]) {
-        let bar = study.components.iter().find(|bar| bar.label == operator["name"]).unwrap();
+        let bar = analysis.components.iter().find(|bar| bar.label == operator["name"]).unwrap();
         assert!((time(&operator["start"])..=time(&operator["end"])).contains(&bar.start()), "{}", bar.label);
     }
 
@@ -62,13 +63,13 @@ fn check(name: &str, suffix: &str) -> Arc<Study> {
             );
         }
         let slow = truth["slow_webhooks"][0]["name"].as_str().unwrap();
-        assert!(study.findings.iter().any(|finding| finding.text.starts_with(&format!("Webhook {slow} held"))));
+        assert!(analysis.findings.iter().any(|finding| finding.text.starts_with(&format!("Webhook {slow} held"))));
         let held = log.requests.iter().filter(|request| log.names[request.webhook] == *slow);
         assert_eq!(held.clone().count(), list(&truth["slow_webhooks"][0]["delayed_calls"]).len());
         assert!(held.into_iter().all(|request| request.etcd() < Span::millis(50)));
     }
     links::assert_round_trip(&fixture(&format!("recorded/{name}.apiserver.{suffix}")));
-    study
+    analysis
 }
 
 #[test]
@@ -81,8 +82,8 @@ fn releases_that_trace_by_default() {
 #[test]
 fn releases_that_trace_only_when_verbose() {
     for name in ["v1.31.4-default", "v1.34.3-default"] {
-        let study = check(name, "log");
-        assert!(export(Export::Svg, &[study]).contains("--v=2"), "{name}");
+        let analysis = check(name, "log");
+        assert!(export(Export::Svg, &[analysis]).contains("--v=2"), "{name}");
     }
     for name in ["v1.34.3-v2", "v1.34.3-v2-json"] {
         assert!(check(name, "log.gz").log().requests.len() >= 28, "{name}");
@@ -106,22 +107,24 @@ fn an_audit_log_joins_lines_and_traces_without_adding_requests() {
 
 #[test]
 fn a_quiet_etcd_log_casts_doubt_on_the_disk() {
-    let study = open(&["etcd", "apiserver"].map(|part| format!("v1.29.4-default.{part}.log")));
-    assert_eq!(bars_and_dots(&study), bars_and_dots(&open(&["v1.29.4-default.apiserver.log".into()])));
+    let analysis = open(&["etcd", "apiserver"].map(|part| format!("v1.29.4-default.{part}.log")));
+    assert_eq!(bars_and_dots(&analysis), bars_and_dots(&open(&["v1.29.4-default.apiserver.log".into()])));
     assert!(
-        study
+        analysis
             .run
             .stalls
             .iter()
             .filter(|stall| stall.cause == Cause::Etcd)
             .all(|stall| stall.etcd_log == EtcdLog::Quiet)
     );
-    assert!(study.findings.iter().any(|finding| finding.next.contains("etcd's own log shows nothing slow")));
+    assert!(analysis.findings.iter().any(|finding| finding.next.contains("etcd's own log shows nothing slow")));
 }
 
 #[test]
 fn eight_operators_at_once_give_eight_bars_without_tails() {
-    let study = check("v1.29.4-parallel", "log");
-    assert_eq!(study.components.iter().filter(|bar| bar.tail == Tail::Parallel).count(), 8);
-    assert!(study.findings.iter().any(|finding| finding.text.starts_with("8 components were installed in parallel")));
+    let analysis = check("v1.29.4-parallel", "log");
+    assert_eq!(analysis.components.iter().filter(|bar| bar.tail == Tail::Parallel).count(), 8);
+    assert!(
+        analysis.findings.iter().any(|finding| finding.text.starts_with("8 components were installed in parallel"))
+    );
 }

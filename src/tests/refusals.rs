@@ -4,8 +4,8 @@ use super::*;
 use crate::limits;
 use crate::model::NoteKind;
 
-fn skipped(study: &Study) -> Vec<&str> {
-    study
+fn skipped(analysis: &Analysis) -> Vec<&str> {
+    analysis
         .log()
         .summary
         .notes
@@ -42,7 +42,7 @@ fn a_cut_or_damaged_log_shows_the_rest_and_counts_the_loss() {
     let first_trace = lines.iter().position(|line| line.contains("] Trace[")).unwrap();
     lines[first_trace].truncate(120);
     lines.insert(5, "\0\0\u{fffd} garbage".into());
-    let damaged = study(lines.join("\n"));
+    let damaged = analysis(lines.join("\n"));
     assert_eq!((damaged.log().summary.records(), damaged.log().requests.len()), (179, 11));
     assert_eq!(
         skipped(&damaged),
@@ -50,14 +50,14 @@ fn a_cut_or_damaged_log_shows_the_rest_and_counts_the_loss() {
     );
 
     let packed = gzip(sample_text("openstack-full"));
-    let cut = study(&packed[..packed.len() / 2]);
+    let cut = analysis(&packed[..packed.len() / 2]);
     assert!((100..443).contains(&cut.log().summary.records()) && skipped(&cut)[0].starts_with("1 file cut short"));
 }
 
 #[test]
 fn an_overlong_line_is_skipped_and_its_neighbours_are_read() {
-    let study = study(boot(0.0) + &"x".repeat(limits::RECORD_BYTES * 3) + "\n" + &line(9.0, "after"));
-    assert_eq!((study.log().summary.records(), skipped(&study)), (4, vec!["1 line longer than 4 MiB."]));
+    let analysis = analysis(boot(0.0) + &"x".repeat(limits::RECORD_BYTES * 3) + "\n" + &line(9.0, "after"));
+    assert_eq!((analysis.log().summary.records(), skipped(&analysis)), (4, vec!["1 line longer than 4 MiB."]));
 }
 
 #[test]
@@ -68,9 +68,9 @@ fn many_services_and_restarts_are_all_kept() {
             &format!(r#""allocated clusterIPs" service="demo/app{index}-api" clusterIPs={{}}"#),
         )
     };
-    assert_eq!(study(boot(0.0) + &(0..10_000).map(service).collect::<String>()).components.len(), 10_000);
+    assert_eq!(analysis(boot(0.0) + &(0..10_000).map(service).collect::<String>()).components.len(), 10_000);
     assert_eq!(
-        study((0..5000).map(|index| boot(f64::from(index) * 5.0)).collect::<String>()).run.starts().count(),
+        analysis((0..5000).map(|index| boot(f64::from(index) * 5.0)).collect::<String>()).run.starts().count(),
         5000
     );
 }

@@ -2,13 +2,13 @@ use super::*;
 use crate::analysis::compare::{Change, Comparison};
 use crate::analysis::rules::{Rule, exactly};
 
-fn corrected(rules: &[(&str, &str)]) -> Study {
+fn corrected(rules: &[(&str, &str)]) -> Analysis {
     let rules = rules.iter().map(|(pattern, name)| Rule {
         pattern: (*pattern).into(),
         name: (*name).into(),
         hide: name.is_empty(),
     });
-    Study::new(sample("openstack-keystone-a").run.clone(), &Rules::new(rules.collect()).unwrap())
+    Analysis::new(sample("openstack-keystone-a").run.clone(), &Rules::new(rules.collect()).unwrap())
 }
 
 #[test]

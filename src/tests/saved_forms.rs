@@ -16,9 +16,9 @@ fn assert_same(what: &str, files: &[(&str, &[u8])]) {
         assert!(text.starts_with("I0518 ") && text.ends_with("END"), "{what}: {text}");
     })
     .unwrap();
-    let study = study_of(log);
-    assert_eq!(study.log().summary.records(), 443, "{what}");
-    assert!(bars_and_dots(&study) == bars_and_dots(&sample(SAMPLE)), "{what}");
+    let analysis = analysis_of(log);
+    assert_eq!(analysis.log().summary.records(), 443, "{what}");
+    assert!(bars_and_dots(&analysis) == bars_and_dots(&sample(SAMPLE)), "{what}");
 }
 
 fn cri(line: &str) -> String {
@@ -101,7 +101,7 @@ fn encodings_and_compression() {
 fn flattening_keeps_the_etcd_clients_lines() {
     let text = fixture_text("recorded/v1.25.3-default.apiserver.log");
     for line_break in [" ", "\r"] {
-        assert_eq!(report(&study(text.replace('\n', line_break))), report(&study(&text)));
+        assert_eq!(report(&analysis(text.replace('\n', line_break))), report(&analysis(&text)));
     }
 }
 
@@ -152,9 +152,9 @@ fn rotated_files_merge_in_any_order() {
 #[test]
 fn a_short_overlap_within_one_file_counts_once() {
     let text = boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[]);
-    assert_eq!(bars_and_dots(&study(text.repeat(2))), bars_and_dots(&study(&text)));
+    assert_eq!(bars_and_dots(&analysis(text.repeat(2))), bars_and_dots(&analysis(&text)));
     let out_of_order = text + &line(4.0, "GET a") + &line(4.5, "GET b") + &line(4.0, "GET c");
-    assert_eq!(study(out_of_order).log().summary.records(), 7);
+    assert_eq!(analysis(out_of_order).log().summary.records(), 7);
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn an_aggregated_server_in_the_same_folder_is_left_out() {
         ("pods/kube-system_kube-apiserver-cp_0b/kube-apiserver/0.log", own.as_bytes()),
         ("pods/demo_demo-apiserver-x_0c/demo-apiserver/0.log", other.as_bytes()),
     ];
-    assert_eq!(study_of(read_files(&files).unwrap().0).run.boots.len(), 1);
+    assert_eq!(analysis_of(read_files(&files).unwrap().0).run.boots.len(), 1);
     assert_eq!(crate::read::unpack::choose(vec!["etcd.log", "server.log"], |name| name).1, 0);
     assert_eq!(crate::read::unpack::choose(vec!["ETCD.log", "server.log"], |name| name).1, 0);
 }
@@ -179,23 +179,24 @@ fn servers_are_told_apart_behind_any_prefix() {
                 .map(|line| format!("{prefix} {line}\n"))
                 .collect::<String>()
         };
-        assert_eq!(study((0..3).map(server).collect::<String>()).log().servers.len(), 3, "{prefix}");
+        assert_eq!(analysis((0..3).map(server).collect::<String>()).log().servers.len(), 3, "{prefix}");
     }
 }
 
 #[test]
 fn a_header_inside_a_line_starts_no_record() {
     let fake = line(50.0, "Version: v9.9.9");
-    let study = study(boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", fake.trim_end(), &[]));
-    assert_eq!((study.log().summary.records(), study.run.boots.len()), (4, 1));
-    assert_eq!(&study.log().names[study.log().requests[0].agent], fake.trim_end());
+    let analysis = analysis(boot(0.0) + &trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", fake.trim_end(), &[]));
+    assert_eq!((analysis.log().summary.records(), analysis.run.boots.len()), (4, 1));
+    assert_eq!(&analysis.log().names[analysis.log().requests[0].agent], fake.trim_end());
 }
 
 #[test]
 fn a_piece_that_never_ends_joins_no_later_record() {
     let piece = r#"{"log":"Trace[7]: [9s] [9s] END","stream":"stderr","time":"2025-03-14T09:00:00Z"}"#;
-    let study = study(format!("{piece}\n{}{}", boot(0.0), trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[])));
-    let report = report(&study);
+    let analysis =
+        analysis(format!("{piece}\n{}{}", boot(0.0), trace(2.0, 1.0, "Get", "/api/v1/nodes/n1", "demo/v1", &[])));
+    let report = report(&analysis);
     assert_eq!(report["requests"][0]["duration_s"], 1.0);
     assert_eq!(report["diagnostics"][0]["count"], 1, "{}", report["diagnostics"]);
 }

@@ -13,12 +13,12 @@ use crate::view::tables::{self, Query, Sort};
 use crate::view::{Selection, Tab, Window, details, waterfall};
 
 fn query(window: Option<Window>, sort: Option<Sort>) -> Query {
-    let stage = Arc::new(stage(&[sample("openstack-full")]));
-    let passing = Arc::new(Passing::new(&stage, &[], Arc::default()));
+    let aligned = Arc::new(aligned(&[sample("openstack-full")]));
+    let filtered = Arc::new(Filtered::new(&aligned, &[], Arc::default()));
     Query {
-        window: stage.window(window),
-        stage,
-        passing,
+        window: aligned.window(window),
+        aligned,
+        filtered,
         run: 0,
         clock: false,
         sort,
@@ -30,22 +30,22 @@ fn query(window: Option<Window>, sort: Option<Sort>) -> Query {
 #[test]
 fn facets_and_text_narrow_the_requests() {
     let (run, text) = read(sample_text("openstack-full"));
-    let stage = stage(&[study_of(run.log)]);
-    let passing = |filter: Filter| {
+    let aligned = aligned(&[analysis_of(run.log)]);
+    let filtered = |filter: Filter| {
         let matches =
-            filter.matcher().unwrap().map(|matcher| matcher.search(stage.log(0), &text, &mut |_| {}).unwrap());
-        Passing::new(&stage, &filter.facets, Arc::new(matches.into_iter().collect())).requests[0].len()
+            filter.matcher().unwrap().map(|matcher| matcher.search(aligned.log(0), &text, &mut |_| {}).unwrap());
+        Filtered::new(&aligned, &filter.facets, Arc::new(matches.into_iter().collect())).requests[0].len()
     };
     let facets = |facets: &[(Facet, &str)]| Filter {
         facets: facets.iter().map(|(facet, value)| (*facet, (*value).into())).collect(),
         ..Filter::default()
     };
-    let (gets, puts) = (passing(facets(&[(Facet::Verb, "GET")])), passing(facets(&[(Facet::Verb, "PUT")])));
+    let (gets, puts) = (filtered(facets(&[(Facet::Verb, "GET")])), filtered(facets(&[(Facet::Verb, "PUT")])));
     assert_eq!(gets, sample_text("openstack-full").matches("verb:GET (").count());
-    assert_eq!(passing(facets(&[(Facet::Verb, "GET"), (Facet::Verb, "PUT")])), gets + puts);
-    assert_eq!(passing(facets(&[(Facet::Verb, "POST"), (Facet::Resource, "pods")])), 2);
-    assert_eq!(passing(Filter { text: "IS FORBIDDEN".into(), ..Filter::default() }), 1);
-    assert_eq!(passing(Filter { text: r"total time: [45]\d{3}ms".into(), regex: true, ..Filter::default() }), 5);
+    assert_eq!(filtered(facets(&[(Facet::Verb, "GET"), (Facet::Verb, "PUT")])), gets + puts);
+    assert_eq!(filtered(facets(&[(Facet::Verb, "POST"), (Facet::Resource, "pods")])), 2);
+    assert_eq!(filtered(Filter { text: "IS FORBIDDEN".into(), ..Filter::default() }), 1);
+    assert_eq!(filtered(Filter { text: r"total time: [45]\d{3}ms".into(), regex: true, ..Filter::default() }), 5);
 }
 
 #[test]
@@ -94,13 +94,13 @@ fn a_waterfall_adds_up_and_matches_the_figures() {
 
 #[test]
 fn a_click_finds_what_is_drawn_there() {
-    let Query { stage, passing, window, .. } = query(None, None);
+    let Query { aligned, filtered, window, .. } = query(None, None);
     let (frame, rows, dots) = (
-        Frame::new(&stage, 1400.0, window, false),
-        Rows::new(&stage, &passing, &[]),
-        Dots::new(&stage, &passing, Facet::Verb),
+        Frame::new(&aligned, 1400.0, window, false),
+        Rows::new(&aligned, &filtered, &[]),
+        Dots::new(&aligned, &filtered, Facet::Verb),
     );
-    let title = |selection: Option<Selection>| details::of(&stage, selection.unwrap()).unwrap().title;
+    let title = |selection: Option<Selection>| details::of(&aligned, selection.unwrap()).unwrap().title;
     let glance = rows.rows.iter().position(|row| row.label == "glance").unwrap() as f64;
     let gantt = Gantt { rows: &rows, frame, scroll: 100.0, height: 900.0, selection: None };
     assert_eq!(
@@ -109,10 +109,10 @@ fn a_click_finds_what_is_drawn_there() {
     );
     let scatter =
         Scatter { dots: &dots, stalls: &rows.stalls, frame, height: 200.0, selection: None, selected_at: None };
-    let slowest = stage.log(0).requests.iter().max_by_key(|request| request.duration).unwrap();
+    let slowest = aligned.log(0).requests.iter().max_by_key(|request| request.duration).unwrap();
     assert_eq!(
-        scatter.hit(&stage, frame.x(2.14), 16.0).unwrap().selection.unwrap().target,
-        Target::request(stage.log(0), slowest)
+        scatter.hit(&aligned, frame.x(2.14), 16.0).unwrap().selection.unwrap().target,
+        Target::request(aligned.log(0), slowest)
     );
 }
 
@@ -129,8 +129,8 @@ fn a_lone_stretch_counts_only_within_its_request() {
 #[test]
 fn the_lane_of_all_components_infers_what_their_own_rows_infer() {
     use crate::chart::rows::Style;
-    let Query { stage, passing, .. } = query(None, None);
-    let rows = Rows::new(&stage, &passing, &[]).rows;
+    let Query { aligned, filtered, .. } = query(None, None);
+    let rows = Rows::new(&aligned, &filtered, &[]).rows;
     let lane = rows.iter().position(|row| row.label == "Components (32)").unwrap();
     let in_lane: Vec<_> = rows[lane].marks.iter().map(|mark| mark.inferred_from).collect();
     let in_rows: Vec<_> = rows[lane + 1..][..32]

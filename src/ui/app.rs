@@ -29,7 +29,7 @@ pub fn app() -> AnyView {
     spawn_local(async move { _ = rehearsal::rehearse(state, unseen).await });
     effect(move || {
         document().set_title(&if is_open.get() {
-            format!("{} · kube-bringup", state.stage.get().title())
+            format!("{} · kube-bringup", state.aligned.get().title())
         } else {
             "kube-bringup".into()
         })

@@ -36,9 +36,12 @@ pub fn form(state: State, run: usize, label: String, subjects: Vec<String>) -> A
             state.refusal.set(Some(problem));
         }
     };
-    let stage = state.stage.get_untracked();
-    let others =
-        stage.studies[run].components.iter().map(|component| component.label.clone()).filter(|other| *other != label);
+    let aligned = state.aligned.get_untracked();
+    let others = aligned.analyses[run]
+        .components
+        .iter()
+        .map(|component| component.label.clone())
+        .filter(|other| *other != label);
     let targets: Vec<String> = ["another bar…".to_owned()].into_iter().chain(others.take(500)).collect();
     let label = StoredValue::new(label);
     let leave_for = move |name: String, hide: bool| {

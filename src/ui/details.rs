@@ -20,7 +20,7 @@ pub fn panel(state: State) -> AnyView {
     return_focus(state);
     let content = move || {
         let selection = state.selection.get()?;
-        Some(body(state, selection, details::of(&state.stage.get(), selection)?))
+        Some(body(state, selection, details::of(&state.aligned.get(), selection)?))
     };
     content.into_any()
 }
@@ -41,10 +41,10 @@ fn return_focus(state: State) {
 }
 
 fn body(state: State, selection: Selection, details: Details) -> AnyView {
-    let (run, stage) = (selection.run, state.stage.get_untracked());
+    let (run, aligned) = (selection.run, state.aligned.get_untracked());
     let texts = RwSignal::new(Vec::<(RecordId, String)>::new());
     let (records, lanes) = (details.records.clone(), RwSignal::new(details.lanes));
-    let run_name = stage.comparison.as_ref().map(|comparison| format!(" in {}", comparison.name(run)));
+    let run_name = aligned.comparison.as_ref().map(|comparison| format!(" in {}", comparison.name(run)));
     leptos::task::spawn_local(async move {
         let mut read = Vec::new();
         for id in records {
@@ -52,7 +52,7 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
             read.push((id, text));
         }
         if let Some(request) = details.request {
-            lanes.try_set(waterfall::of_request(stage.log(run), &request, &read));
+            lanes.try_set(waterfall::of_request(aligned.log(run), &request, &read));
         }
         texts.try_set(read);
     });
@@ -93,8 +93,8 @@ fn with_line_breaks(text: &str) -> String {
 
 /// Opens the log table at a record, with nothing around it filtered out.
 fn reveal(state: State, run: usize, id: RecordId) {
-    let stage = state.stage.get_untracked();
-    let at = stage.x(run, stage.log(run).record(id).time);
+    let aligned = state.aligned.get_untracked();
+    let at = aligned.x(run, aligned.log(run).record(id).time);
     let is_in_view = state.window.get_untracked().overlaps(at, at);
     state.view.update(|view| {
         view.filter.text.clear();

@@ -2,7 +2,6 @@
 
 use crate::limits;
 use crate::read::unpack;
-use crate::sorting::Sort as _;
 use js_sys::{Array, Promise};
 use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
@@ -80,7 +79,7 @@ async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<(String, FileSystemFileE
             }
         }
     }
-    files.sort_with(|a: &(String, _), b| a.0.cmp(&b.0));
+    files.sort_by(|a: &(String, _), b| a.0.cmp(&b.0));
     files
 }
 

@@ -13,10 +13,11 @@ use leptos::prelude::*;
 const SHOWN_AT_FIRST: usize = 5;
 
 pub fn findings(state: State) -> AnyView {
-    let (findings, shows_all) = (derived(move || state.stage.get().findings()), RwSignal::new(false));
+    let (findings, shows_all) = (derived(move || state.aligned.get().findings()), RwSignal::new(false));
     // An open table needs the room.
     let has_table = super::state::part(state.view, |view| view.tab.is_some());
-    let at_first = move || if has_table.get() { (state.stage.get().shown().len() - 1).max(1) } else { SHOWN_AT_FIRST };
+    let at_first =
+        move || if has_table.get() { (state.aligned.get().shown().len() - 1).max(1) } else { SHOWN_AT_FIRST };
     let items = move || {
         let shown = if shows_all.get() { usize::MAX } else { at_first() };
         findings.get().iter().take(shown).map(|finding| item(state, finding)).collect_view()
@@ -58,27 +59,27 @@ fn follow(state: State, evidence: Selection, click: &leptos::ev::MouseEvent) {
 }
 
 fn runs(state: State) -> AnyView {
-    let stage = state.stage.get();
+    let aligned = state.aligned.get();
     // What was in view and selected lies elsewhere, or nowhere, on the new axis.
-    let restage = move |change: &dyn Fn(&mut View)| {
+    let realign = move |change: &dyn Fn(&mut View)| {
         state.view.update(|view| {
             change(view);
             (view.zoom, view.selection) = (None, None);
         });
     };
     let chip = |run: usize| {
-        let (log, is_solo) = (stage.log(run), stage.comparison.is_none() && stage.main == run);
+        let (log, is_solo) = (aligned.log(run), aligned.comparison.is_none() && aligned.main == run);
         let label = format!("{}  {} · {}", letter(run), log.title, log.span());
         view! {
             <span class="run" title="Show this run alone">
                 {series_key(crate::chart::dots::series_of_run(run))}
-                {toggle(label, move || is_solo, move || restage(&|view| view.solo = (!is_solo).then_some(run)))}
+                {toggle(label, move || is_solo, move || realign(&|view| view.solo = (!is_solo).then_some(run)))}
                 {icon_button(format!("Remove run {}", letter(run)), glyph::CLOSE, move || opening::remove(state, run))}
             </span>
         }
     };
-    let controls = match &stage.comparison {
-        None => super::widgets::button("link", "Back to the comparison", move || restage(&|view| view.solo = None)),
+    let controls = match &aligned.comparison {
+        None => super::widgets::button("link", "Back to the comparison", move || realign(&|view| view.solo = None)),
         Some(comparison) => {
             let in_several = comparison
                 .lines
@@ -88,15 +89,15 @@ fn runs(state: State) -> AnyView {
                 .into_iter()
                 .chain(in_several.map(|line| line.label.clone()).take(500))
                 .collect();
-            let aligned =
+            let anchor =
                 anchors.iter().position(|label| Some(label) == state.view.read_untracked().align.as_ref()).unwrap_or(0);
-            let letters = stage.shown().map(|run| letter(run).to_string()).collect();
+            let letters = aligned.shown().map(|run| letter(run).to_string()).collect();
             view! {
-                {choice("Baseline", letters, stage.main, move |run| restage(&|view| view.baseline = run))}
-                {choice("Align at", anchors.clone(), aligned, move |index| restage(&|view| view.align = anchors.get(index).filter(|_| index > 0).cloned()))}
+                {choice("Baseline", letters, aligned.main, move |run| realign(&|view| view.baseline = run))}
+                {choice("Align at", anchors.clone(), anchor, move |index| realign(&|view| view.align = anchors.get(index).filter(|_| index > 0).cloned()))}
             }
             .into_any()
         }
     };
-    view! { <section class="runs" aria-label="Runs">{(0..stage.studies.len()).map(chip).collect_view()} {controls}</section> }.into_any()
+    view! { <section class="runs" aria-label="Runs">{(0..aligned.analyses.len()).map(chip).collect_view()} {controls}</section> }.into_any()
 }

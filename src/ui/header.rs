@@ -41,10 +41,10 @@ pub fn header(state: State, is_open: Memo<bool>) -> AnyView {
 }
 
 fn about(state: State) -> AnyView {
-    let stage = state.stage.get();
-    let (run, log) = (&stage.studies[stage.main].run, stage.log(stage.main));
-    let (title, mut facts) = match stage.comparison {
-        Some(_) => (format!("{} compared", count(stage.studies.len(), "run")), Vec::new()),
+    let aligned = state.aligned.get();
+    let (run, log) = (&aligned.analyses[aligned.main].run, aligned.log(aligned.main));
+    let (title, mut facts) = match aligned.comparison {
+        Some(_) => (format!("{} compared", count(aligned.analyses.len(), "run")), Vec::new()),
         None => (
             log.title.clone(),
             vec![
@@ -56,7 +56,7 @@ fn about(state: State) -> AnyView {
         ),
     };
     facts.retain(|fact| !fact.is_empty());
-    let is_excerpt = stage.shown().any(|run| stage.log(run).summary.excerpt);
+    let is_excerpt = aligned.shown().any(|run| aligned.log(run).summary.excerpt);
     let excerpt = is_excerpt.then(|| view! { <span class="badge" title="It has all bars and dots, but only the log lines behind them.">"excerpt"</span> });
     view! { <strong title=title.clone()>{title.clone()}</strong> {excerpt} <span class="muted">{facts.join(" · ")}</span> }.into_any()
 }

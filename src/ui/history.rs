@@ -5,8 +5,8 @@ use super::opening::{self, Opened};
 use super::state::{Dialog, State};
 use super::worker::{Job, Parcel, Reply};
 use super::{browser, preferences};
-use crate::share::link::Fragment;
-use crate::share::pack::Setting;
+use crate::store::link::Fragment;
+use crate::store::pack::ViewAndRules;
 use crate::ui::reactive::effect;
 use js_sys::{Object, Reflect, Uint8Array};
 use leptos::prelude::*;
@@ -82,9 +82,9 @@ fn adopt(state: State, opened: Opened) {
     _ = window().history().and_then(|history| history.replace_state(&new_entry(state), ""));
 }
 
-pub async fn open_hosted(state: State, url: String, mut setting: Setting) {
+pub async fn open_hosted(state: State, url: String, mut setting: ViewAndRules) {
     if let Some(mut opened) = opening::fetch(state, &url).await {
-        if setting == Setting::default() {
+        if setting == ViewAndRules::default() {
             setting.rules = preferences::rules().list().to_vec();
         }
         opened.setting = opened.setting.or(Some(setting));
@@ -96,7 +96,7 @@ pub async fn open_hosted(state: State, url: String, mut setting: Setting) {
 async fn restore(state: State) -> Option<()> {
     let entry = entry();
     let saved =
-        browser::get(&entry, "setting").as_string().and_then(|json| serde_json::from_str::<Setting>(&json).ok());
+        browser::get(&entry, "setting").as_string().and_then(|json| serde_json::from_str::<ViewAndRules>(&json).ok());
     let (id, packed) = (browser::get(&entry, "id").as_f64(), browser::get(&entry, "packed"));
     state.loading.cancel();
     state.refusal.set(None);
@@ -129,7 +129,7 @@ async fn restore(state: State) -> Option<()> {
     Some(())
 }
 
-async fn ask_or_fetch(state: State, url: String, setting: Setting) {
+async fn ask_or_fetch(state: State, url: String, setting: ViewAndRules) {
     let parsed = web_sys::Url::new_with_base(&url, &browser::base_address()).ok();
     match parsed.filter(|parsed| !url.is_empty() && matches!(parsed.protocol().as_str(), "http:" | "https:")) {
         None => state

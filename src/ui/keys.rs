@@ -56,7 +56,7 @@ pub fn handle(state: State, event: &KeyboardEvent) {
 
 /// Moves the selection among its own kind: requests, stalls, or the rows of the Gantt.
 fn step(state: State, by: isize) -> Option<()> {
-    let (stage, current) = (state.stage.get_untracked(), state.selection.get_untracked());
+    let (aligned, current) = (state.aligned.get_untracked(), state.selection.get_untracked());
     let (rows, dots) = (state.rows.get_untracked(), state.dots.get_untracked());
     let moved = |length: usize, at: &dyn Fn(usize) -> Selection| {
         let index =
@@ -66,7 +66,7 @@ fn step(state: State, by: isize) -> Option<()> {
     let next = match current.map(|selection| selection.target.kind) {
         Some(Kind::Request) => moved(dots.points.len(), &|index| {
             let (run, request) = (usize::from(dots.points[index].run), dots.points[index].index as usize);
-            Selection { run, target: Target::request(stage.log(run), &stage.log(run).requests[request]) }
+            Selection { run, target: Target::request(aligned.log(run), &aligned.log(run).requests[request]) }
         }),
         Some(Kind::Stall) => moved(rows.stalls.len(), &|index| rows.stalls[index].selection),
         _ => {
@@ -75,7 +75,7 @@ fn step(state: State, by: isize) -> Option<()> {
         }
     }?;
     state.select(Some(next));
-    let (window, place) = (state.window.get_untracked(), stage.place(next)?);
+    let (window, place) = (state.window.get_untracked(), aligned.place(next)?);
     if !window.overlaps(place.start, place.start) {
         state.zoom_to(window.moved(place.start - window.start - window.length() * 0.3));
     }

@@ -7,9 +7,9 @@ use super::{browser, history, preferences};
 use crate::analysis::Run;
 use crate::analysis::rules::Rules;
 use crate::limits;
-use crate::share::pack::Setting;
+use crate::store::pack::ViewAndRules;
 use crate::view::View;
-use crate::view::kinship::{self, Kinship};
+use crate::workspace::relation::{self, Relation};
 use leptos::prelude::*;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -32,11 +32,11 @@ pub enum Intent {
 pub struct Opened {
     runs: Vec<Arc<Run>>,
     origins: Vec<Origin>,
-    pub setting: Option<Setting>,
+    pub setting: Option<ViewAndRules>,
 }
 
 thread_local! {
-    /// What the kinship dialog is asking about.
+    /// What the relation dialog is asking about.
     static UNDECIDED: RefCell<Option<(Batch, Opened)>> = const { RefCell::new(None) };
 }
 
@@ -48,7 +48,7 @@ async fn read(state: State, job: Job, batch: &Batch) -> Result<Opened, Option<(S
     let setting = match header {
         Reply::Runs { setting, wasm_bytes } => {
             browser::set_root_attribute("data-worker-bytes", &wasm_bytes.to_string());
-            setting.and_then(|json| serde_json::from_str::<Setting>(&json).ok())
+            setting.and_then(|json| serde_json::from_str::<ViewAndRules>(&json).ok())
         }
         Reply::Refused { message, is_etcd_log } => return Err(Some((message, is_etcd_log))),
         _ => return Err(None),
@@ -114,14 +114,17 @@ pub async fn open(state: State, batch: Batch, intent: Intent) {
         result => {
             let Some(opened) = or_refuse(state, result) else { return };
             let Some(opened) = separated(state, &batch, opened).await else { return };
-            let kinship = || {
-                kinship::of(&state.stage.get_untracked().studies[state.stage.get_untracked().main].run, &opened.runs[0])
+            let relation = || {
+                relation::of(
+                    &state.aligned.get_untracked().analyses[state.aligned.get_untracked().main].run,
+                    &opened.runs[0],
+                )
             };
             let intent = match intent {
                 Intent::Decide if opened.setting.is_some() || opened.runs.len() > 1 => Intent::Replace,
-                Intent::Decide => match kinship() {
-                    Kinship::SameRun => Intent::Merge,
-                    Kinship::AnotherRun if state.runs.read_untracked().len() < limits::RUNS => Intent::Compare,
+                Intent::Decide => match relation() {
+                    Relation::SameRun => Intent::Merge,
+                    Relation::AnotherRun if state.runs.read_untracked().len() < limits::RUNS => Intent::Compare,
                     _ => Intent::Decide,
                 },
                 chosen => chosen,
@@ -135,7 +138,7 @@ pub async fn open(state: State, batch: Batch, intent: Intent) {
 /// Files that each create a cluster are runs to compare, not one run.
 async fn separated(state: State, batch: &Batch, merged: Opened) -> Option<Opened> {
     let files = batch.inputs.len();
-    if !(2..=limits::RUNS).contains(&files) || kinship::runs_in(&merged.runs[0]) != files {
+    if !(2..=limits::RUNS).contains(&files) || relation::runs_in(&merged.runs[0]) != files {
         return Some(merged);
     }
     let mut all = Opened::default();
@@ -153,7 +156,7 @@ pub async fn decide(state: State, intent: Intent) {
     let Some((batch, opened)) = UNDECIDED.take() else { return };
     match intent {
         Intent::Decide => {
-            state.dialog.set(Some(Dialog::Kinship { title: batch.title() }));
+            state.dialog.set(Some(Dialog::Relation { title: batch.title() }));
             return UNDECIDED.set(Some((batch, opened)));
         }
         Intent::Merge => return merge(state, batch).await,
@@ -180,7 +183,7 @@ pub async fn decide(state: State, intent: Intent) {
 }
 
 async fn merge(state: State, added: Batch) {
-    let main = state.stage.get_untracked().main;
+    let main = state.aligned.get_untracked().main;
     let inputs = state.origins.read_value()[main].inputs.iter().chain(&added.inputs).cloned().collect();
     let title = state.runs.read_untracked()[main].log.title.clone();
     let batch = Batch { inputs, passed_over: added.passed_over, url: None };
@@ -215,7 +218,7 @@ pub fn show(state: State, opened: Opened) {
 /// Works out what the first charts need, and lets the browser in after each step that was slow.
 async fn prepare(state: State) {
     let steps: [fn(State); 3] = [
-        |state| _ = state.stage.get_untracked(),
+        |state| _ = state.aligned.get_untracked(),
         |state| _ = state.rows.get_untracked(),
         |state| _ = state.dots.get_untracked(),
     ];
@@ -233,12 +236,13 @@ fn replace(state: State, Opened { runs, origins, setting }: Opened) {
     state.runs.set(runs);
     apply(
         state,
-        setting.unwrap_or_else(|| Setting { rules: preferences::rules().list().to_vec(), ..Setting::default() }),
+        setting
+            .unwrap_or_else(|| ViewAndRules { rules: preferences::rules().list().to_vec(), ..ViewAndRules::default() }),
     );
     changed(state);
 }
 
-pub fn apply(state: State, setting: Setting) {
+pub fn apply(state: State, setting: ViewAndRules) {
     match Rules::new(setting.rules) {
         Ok(rules) => state.rules.set(rules),
         Err(problem) => state.refusal.set(Some(format!("The run's grouping rules were not applied. {problem}"))),

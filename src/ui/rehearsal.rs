@@ -4,7 +4,7 @@
 use super::charts::canvas;
 use super::state::State;
 use super::{app, browser, opening};
-use crate::chart::sheet::{self, Sheet};
+use crate::chart::picture::{self, Picture};
 use crate::view::View;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -19,9 +19,9 @@ pub async fn rehearse(page: State, unseen: State) -> Option<()> {
     let opened = opening::fetch(unseen, opening::EXAMPLE).await?;
     still_idle().await?;
     opening::show(unseen, opened);
-    let picture = Sheet::new(&unseen.stage.get_untracked(), &unseen.passing.get_untracked(), &View::default());
+    let picture = Picture::new(&unseen.aligned.get_untracked(), &unseen.filtered.get_untracked(), &View::default());
     let detached = document().create_element("canvas").ok()?.unchecked_into();
-    canvas::paint_on(&detached, (sheet::WIDTH, 1.0), 1.0, unseen.theme.get_untracked(), &|pen| picture.draw(pen));
+    canvas::paint_on(&detached, (picture::WIDTH, 1.0), 1.0, unseen.theme.get_untracked(), &|pen| picture.draw(pen));
     still_idle().await?;
     let owner = Owner::new();
     let _unmounted = owner.with(|| app::workspace(unseen).build());

@@ -5,14 +5,14 @@ use super::preferences;
 use super::reactive::derived;
 use super::worker::{Job, Parcel, Reply, Slot};
 use crate::analysis::rules::Rules;
-use crate::analysis::{Run, Study};
+use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
 use crate::chart::dots::Dots;
 use crate::chart::rows::Rows;
 use crate::model::RecordId;
-use crate::share::pack::Setting;
-use crate::view::filter::{Matches, Passing};
-use crate::view::{Selection, Stage, View, Window};
+use crate::store::pack::ViewAndRules;
+use crate::view::filter::{Filtered, Matches};
+use crate::view::{AlignedRuns, Selection, View, Window};
 use leptos::prelude::*;
 use std::sync::Arc;
 use web_sys::Blob;
@@ -37,10 +37,10 @@ pub enum Dialog {
     /// Whether to fetch a log from another origin.
     Fetch {
         url: String,
-        setting: Box<Setting>,
+        setting: Box<ViewAndRules>,
     },
     /// Whether dropped files belong to the loaded run.
-    Kinship {
+    Relation {
         title: String,
     },
 }
@@ -64,8 +64,8 @@ pub struct State {
     /// A record that the log table is asked to scroll to.
     pub revealed: RwSignal<Option<(usize, RecordId)>>,
     pub theme: RwSignal<Theme>,
-    pub stage: Memo<Arc<Stage>>,
-    pub passing: Memo<Arc<Passing>>,
+    pub aligned: Memo<Arc<AlignedRuns>>,
+    pub filtered: Memo<Arc<Filtered>>,
     pub rows: Memo<Arc<Rows>>,
     pub dots: Memo<Arc<Dots>>,
     pub window: Memo<Window>,
@@ -82,10 +82,10 @@ impl State {
     pub fn new() -> State {
         let (runs, view) = (RwSignal::new(Vec::<Arc<Run>>::new()), RwSignal::new(View::default()));
         let (rules, matches) = (RwSignal::new(preferences::rules()), RwSignal::new(Arc::default()));
-        let studies = derived(move || {
-            runs.get().into_iter().map(|run| Arc::new(Study::new(run, &rules.read()))).collect::<Vec<_>>()
+        let analyses = derived(move || {
+            runs.get().into_iter().map(|run| Arc::new(Analysis::new(run, &rules.read()))).collect::<Vec<_>>()
         });
-        let staging = part(view, |view| View {
+        let alignment = part(view, |view| View {
             baseline: view.baseline,
             align: view.align.clone(),
             solo: view.solo,
@@ -94,8 +94,8 @@ impl State {
         let (facets, toggled) =
             (part(view, |view| view.filter.facets.clone()), part(view, |view| view.toggled.clone()));
         let (colour, zoom) = (part(view, |view| view.colour), part(view, |view| view.zoom));
-        let stage = derived(move || Stage::new(studies.get().to_vec(), &staging.get()));
-        let passing = derived(move || Passing::new(&stage.get(), &facets.get(), matches.get()));
+        let aligned = derived(move || AlignedRuns::new(analyses.get().to_vec(), &alignment.get()));
+        let filtered = derived(move || Filtered::new(&aligned.get(), &facets.get(), matches.get()));
         State {
             is_open: RwSignal::new(false),
             runs,
@@ -112,18 +112,18 @@ impl State {
             dialog: RwSignal::new(None),
             revealed: RwSignal::new(None),
             theme: RwSignal::new(preferences::theme()),
-            stage,
-            passing,
-            rows: derived(move || Rows::new(&stage.get(), &passing.get(), &toggled.get())),
-            dots: derived(move || Dots::new(&stage.get(), &passing.get(), colour.get())),
-            window: Memo::new(move |_| stage.get().window(zoom.get())),
+            aligned,
+            filtered,
+            rows: derived(move || Rows::new(&aligned.get(), &filtered.get(), &toggled.get())),
+            dots: derived(move || Dots::new(&aligned.get(), &filtered.get(), colour.get())),
+            window: Memo::new(move |_| aligned.get().window(zoom.get())),
             selection: part(view, |view| view.selection),
             clock: part(view, |view| view.clock),
         }
     }
 
-    pub fn setting(self) -> Setting {
-        Setting { view: self.view.get_untracked(), rules: self.rules.read_untracked().list().to_vec() }
+    pub fn setting(self) -> ViewAndRules {
+        ViewAndRules { view: self.view.get_untracked(), rules: self.rules.read_untracked().list().to_vec() }
     }
 
     pub fn setting_json(self) -> String {
@@ -146,16 +146,16 @@ impl State {
     }
 
     pub fn zoom_to(self, window: Window) {
-        let extent = self.stage.get_untracked().extent();
+        let extent = self.aligned.get_untracked().extent();
         let zoom = Some(window.within(extent).rounded()).filter(|window| window.length() < extent.length() * 0.9999);
         self.view.update(|view| view.zoom = zoom);
     }
 
     /// Zooms about the selection if it is in view, else about the middle.
     pub fn zoom_by(self, factor: f64) {
-        let (window, stage) = (self.window.get_untracked(), self.stage.get_untracked());
+        let (window, aligned) = (self.window.get_untracked(), self.aligned.get_untracked());
         let selected =
-            self.selection.get_untracked().and_then(|selection| stage.place(selection)).map(|place| place.start);
+            self.selection.get_untracked().and_then(|selection| aligned.place(selection)).map(|place| place.start);
         let anchor = selected.filter(|at| window.overlaps(*at, *at)).unwrap_or(window.start + window.length() / 2.0);
         self.zoom_to(window.scaled(factor, anchor));
     }
@@ -167,7 +167,7 @@ impl State {
     /// Selects something and zooms to it.
     pub fn show(self, selection: Selection) {
         self.select(Some(selection));
-        if let Some(window) = self.stage.get_untracked().around(selection) {
+        if let Some(window) = self.aligned.get_untracked().around(selection) {
             self.zoom_to(window);
         }
     }

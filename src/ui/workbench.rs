@@ -26,7 +26,7 @@ const TABS: [(Tab, &str); 6] = [
 const REST_MS: i32 = 120;
 
 pub fn workbench(state: State) -> AnyView {
-    let is_comparing = Memo::new(move |_| state.stage.get().comparison.is_some());
+    let is_comparing = Memo::new(move |_| state.aligned.get().comparison.is_some());
     let chosen = part(state.view, |view| view.tab);
     let tab = Memo::new(move |_| chosen.get().filter(|tab| *tab != Tab::Differences || is_comparing.get()));
     let tabs = move || {
@@ -54,9 +54,9 @@ pub fn workbench(state: State) -> AnyView {
 
 /// `Read as klog text · assumed: time zone · skipped: 8 lines`, in short.
 fn reading(state: State) -> String {
-    let stage = state.stage.get();
+    let aligned = state.aligned.get();
     let notes =
-        |kind| stage.shown().flat_map(|run| &stage.log(run).summary.notes).filter(move |note| note.kind == kind);
+        |kind| aligned.shown().flat_map(|run| &aligned.log(run).summary.notes).filter(move |note| note.kind == kind);
     let forms: Vec<&str> = words::tally(notes(NoteKind::Recognised).map(|note| note.text.as_str()))
         .into_iter()
         .map(|(form, _)| form)
@@ -92,18 +92,18 @@ fn panel(state: State, tab: Tab) -> AnyView {
         });
     });
     let listed_runs = move || {
-        let stage = state.stage.get();
-        stage.shown().filter(|run| tab != Tab::Differences || *run != stage.main).collect::<Vec<_>>()
+        let aligned = state.aligned.get();
+        aligned.shown().filter(|run| tab != Tab::Differences || *run != aligned.main).collect::<Vec<_>>()
     };
     effect(move || state.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
     let query = derived(move || Query {
-        stage: state.stage.get(),
-        passing: state.passing.get(),
+        aligned: state.aligned.get(),
+        filtered: state.filtered.get(),
         run: run
             .get()
             .filter(|run| listed_runs().contains(run))
             .or(listed_runs().first().copied())
-            .unwrap_or(state.stage.get().main),
+            .unwrap_or(state.aligned.get().main),
         window: window.get(),
         clock: state.clock.get(),
         sort: sort.get(),
@@ -118,10 +118,10 @@ fn panel(state: State, tab: Tab) -> AnyView {
         tables::records(&query.get()).iter().position(|record| *record == id)
     });
     let run_choice = move || {
-        let (runs, stage) = (listed_runs(), state.stage.get());
+        let (runs, aligned) = (listed_runs(), state.aligned.get());
         let names = runs
             .iter()
-            .map(|run| stage.comparison.as_ref().map(|comparison| comparison.name(*run)))
+            .map(|run| aligned.comparison.as_ref().map(|comparison| comparison.name(*run)))
             .collect::<Option<Vec<_>>>()?;
         let chosen = runs.iter().position(|listed| Some(*listed) == run.get()).unwrap_or(0);
         (runs.len() > 1).then(|| choice("Run", names, chosen, move |index| run.set(Some(runs[index]))))

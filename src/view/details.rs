@@ -2,14 +2,14 @@
 
 use super::facet::main_part;
 use super::waterfall::{self, Lane};
-use super::{Selection, Stage};
+use super::{AlignedRuns, Selection};
 use crate::analysis::boots::{Boot, Ending};
 use crate::analysis::components::{Component, Tail};
 use crate::analysis::outages::{self, Outage};
 use crate::analysis::phases::Phase;
 use crate::analysis::stalls::{Cause, Stall};
 use crate::analysis::warnings::Group;
-use crate::analysis::{Kind, Study, Target};
+use crate::analysis::{Analysis, Kind, Target};
 use crate::model::{Log, Policy, RecordId, Request};
 use crate::parse::attribution::Part;
 use crate::time::{Span, Time};
@@ -35,9 +35,9 @@ pub struct Details {
     pub subjects: Vec<String>,
 }
 
-pub fn of(stage: &Stage, selection: Selection) -> Option<Details> {
-    let study = stage.studies.get(selection.run)?;
-    let (run, log, target) = (&study.run, study.log(), selection.target);
+pub fn of(aligned: &AlignedRuns, selection: Selection) -> Option<Details> {
+    let analysis = aligned.analyses.get(selection.run)?;
+    let (run, log, target) = (&analysis.run, analysis.log(), selection.target);
     Some(match target.kind {
         Kind::Boot => boot(log, target.closest(&run.boots, |boot| boot.target(log))?),
         Kind::Phase => {
@@ -48,7 +48,9 @@ pub fn of(stage: &Stage, selection: Selection) -> Option<Details> {
             let (found, is_child) = target.closest(all, |(phase, _)| phase.target(log))?;
             phase(log, found, is_child)
         }
-        Kind::Component => component(study, target.closest(&study.components, |component| component.target(log))?),
+        Kind::Component => {
+            component(analysis, target.closest(&analysis.components, |component| component.target(log))?)
+        }
         Kind::Request => {
             let near =
                 |offset| log.requests.partition_point(|request| request.start < log.start + target.start + offset);
@@ -121,18 +123,15 @@ fn phase(log: &Log, phase: &Phase, is_child: bool) -> Details {
         true => ("Cache sync", "Measured from “Waiting for caches to sync” to “Caches are synced”.".into()),
         false if phase.name.contains(" + ") => (
             "Control-plane phase",
-            format!(
-                "The log lacks the line between these phases, so they are one bar. {}",
-                phase.stage.about().meaning
-            ),
+            format!("The log lacks the line between these phases, so they are one bar. {}", phase.kind.about().meaning),
         ),
-        false => ("Control-plane phase", phase.stage.about().meaning.into()),
+        false => ("Control-plane phase", phase.kind.about().meaning.into()),
     };
     Details { figures, explanation, ..details(kind, &phase.name, phase.records) }
 }
 
-fn component(study: &Study, component: &Component) -> Details {
-    let log = study.log();
+fn component(analysis: &Analysis, component: &Component) -> Details {
+    let log = analysis.log();
     let mut figures = vec![("Duration", component.figure())];
     figures.extend((component.charged > Span::ZERO).then(|| ("Share of the log", component.share(log))));
     figures.extend([("First sign", when(log, component.start())), ("Last sign", when(log, component.last_sign()))]);
@@ -143,7 +142,7 @@ fn component(study: &Study, component: &Component) -> Details {
             format!(
                 "Observed for {observed}. The {} after that are inferred: the next sign is {}'s, and anything installed without a CRD or a cluster IP in between counts here too. Time in which another component spoke is left out.",
                 end - component.last_sign(),
-                study.components[next].label
+                analysis.components[next].label
             )
         }
         Tail::Open => format!(

@@ -4,7 +4,6 @@ use super::facet::{Facet, Values};
 use crate::analysis::rules;
 use crate::model::{Log, RecordId};
 use crate::read::{self, source::Sources};
-use crate::sorting::Sort as _;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +36,7 @@ impl Matcher {
     /// Reads every record of the run again. `progress` gets the share that is done.
     pub fn search(&self, log: &Log, sources: &dyn Sources, progress: &mut dyn FnMut(f64)) -> std::io::Result<Matches> {
         let mut records = log.order.clone();
-        records.sort_nearly_sorted(|item| *item);
+        records.sort();
         let mut matches = vec![0; log.records.len()];
         let mut done = 0;
         read::source::visit_records(log, sources, &records, &mut |id, bytes| {
@@ -75,10 +74,10 @@ impl Filter {
 
 /// The indices of the requests that pass.
 fn requests(log: &Log, facets: &[(Facet, String)], matches: Option<&Matches>) -> Vec<u32> {
-    let mut passing: Vec<u32> = (0..log.requests.len() as u32).collect();
+    let mut filtered: Vec<u32> = (0..log.requests.len() as u32).collect();
     for facet in Facet::ALL.into_iter().filter(|facet| facets.iter().any(|chosen| chosen.0 == *facet)) {
         let (mut values, mut wanted) = (Values::new(facet, log), Vec::new());
-        passing.retain(|index| {
+        filtered.retain(|index| {
             let number = values.number(&log.requests[*index as usize]);
             if number == wanted.len() {
                 wanted.push(facets.iter().any(|chosen| chosen.0 == facet && chosen.1 == values.texts[number]));
@@ -87,9 +86,9 @@ fn requests(log: &Log, facets: &[(Facet, String)], matches: Option<&Matches>) ->
         });
     }
     if matches.is_some() {
-        passing.retain(|index| log.evidence_of(&log.requests[*index as usize]).any(|id| is_match(matches, id)));
+        filtered.retain(|index| log.evidence_of(&log.requests[*index as usize]).any(|id| is_match(matches, id)));
     }
-    passing
+    filtered
 }
 
 /// Whether a record passes the text filter; all do if there is none.
@@ -99,18 +98,26 @@ pub fn is_match(matches: Option<&Matches>, id: RecordId) -> bool {
 
 /// What passes the filter, by run.
 #[derive(Default)]
-pub struct Passing {
+pub struct Filtered {
     pub requests: Vec<Vec<u32>>,
     /// Empty without a text filter.
     pub matches: std::sync::Arc<Vec<Matches>>,
 }
 
-impl Passing {
-    pub fn new(stage: &super::Stage, facets: &[(Facet, String)], matches: std::sync::Arc<Vec<Matches>>) -> Passing {
+impl Filtered {
+    pub fn new(
+        aligned: &super::AlignedRuns,
+        facets: &[(Facet, String)],
+        matches: std::sync::Arc<Vec<Matches>>,
+    ) -> Filtered {
         let of_run = |run| {
-            if stage.shown().contains(&run) { requests(stage.log(run), facets, matches.get(run)) } else { Vec::new() }
+            if aligned.shown().contains(&run) {
+                requests(aligned.log(run), facets, matches.get(run))
+            } else {
+                Vec::new()
+            }
         };
-        Passing { requests: (0..stage.studies.len()).map(of_run).collect(), matches }
+        Filtered { requests: (0..aligned.analyses.len()).map(of_run).collect(), matches }
     }
 
     pub fn any(&self, run: usize, mut records: impl Iterator<Item = RecordId>) -> bool {

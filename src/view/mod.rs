@@ -3,13 +3,12 @@
 pub mod details;
 pub mod facet;
 pub mod filter;
-pub mod kinship;
 pub mod tables;
 pub mod waterfall;
 
 use crate::analysis::compare::Comparison;
 use crate::analysis::findings::Finding;
-use crate::analysis::{Study, Target};
+use crate::analysis::{Analysis, Target};
 use crate::model::Log;
 use crate::time::{Span, Time};
 use facet::Facet;
@@ -106,8 +105,8 @@ impl Window {
 }
 
 /// The runs on screen, and where each lies on the shared axis.
-pub struct Stage {
-    pub studies: Vec<Arc<Study>>,
+pub struct AlignedRuns {
+    pub analyses: Vec<Arc<Analysis>>,
     /// Present if several runs are shown together.
     pub comparison: Option<Comparison>,
     /// The run that is shown, or the baseline.
@@ -115,29 +114,29 @@ pub struct Stage {
     shifts: Vec<Span>,
 }
 
-impl Stage {
+impl AlignedRuns {
     /// `studies` must not be empty.
-    pub fn new(studies: Vec<Arc<Study>>, view: &View) -> Stage {
-        let main = view.solo.unwrap_or(view.baseline).min(studies.len() - 1);
-        let comparison = (studies.len() > 1 && view.solo.is_none()).then(|| Comparison::new(studies.clone(), main));
+    pub fn new(analyses: Vec<Arc<Analysis>>, view: &View) -> AlignedRuns {
+        let main = view.solo.unwrap_or(view.baseline).min(analyses.len() - 1);
+        let comparison = (analyses.len() > 1 && view.solo.is_none()).then(|| Comparison::new(analyses.clone(), main));
         let shifts = comparison
             .as_ref()
-            .map_or(vec![Span::ZERO; studies.len()], |comparison| comparison.shifts(view.align.as_deref()));
-        Stage { studies, comparison, main, shifts }
+            .map_or(vec![Span::ZERO; analyses.len()], |comparison| comparison.shifts(view.align.as_deref()));
+        AlignedRuns { analyses, comparison, main, shifts }
     }
 
     pub fn shown(&self) -> std::ops::Range<usize> {
-        if self.comparison.is_some() { 0..self.studies.len() } else { self.main..self.main + 1 }
+        if self.comparison.is_some() { 0..self.analyses.len() } else { self.main..self.main + 1 }
     }
 
     pub fn log(&self, run: usize) -> &Log {
-        self.studies[run].log()
+        self.analyses[run].log()
     }
 
     pub fn findings(&self) -> Vec<Finding> {
         match &self.comparison {
             Some(comparison) => comparison.findings.clone(),
-            None => self.studies[self.main]
+            None => self.analyses[self.main]
                 .findings
                 .iter()
                 .map(|finding| Finding { run: self.main, ..finding.clone() })

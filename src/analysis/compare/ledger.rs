@@ -1,7 +1,7 @@
 //! A run's span, cut into entries that add up to it.
 
 use crate::analysis::components::Tail;
-use crate::analysis::{Study, Target};
+use crate::analysis::{Analysis, Target};
 use crate::time::Span;
 
 /// Identity, then a Service's stem in any namespace, then the label.
@@ -48,12 +48,12 @@ fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> Entry {
     }
 }
 
-pub fn of(study: &Study) -> Vec<Entry> {
-    let log = study.log();
-    let first_sign = study.components.first().map_or(log.end, |component| component.start());
-    let last_sign = study.components.iter().map(|component| component.last_sign()).max().unwrap_or(log.end);
+pub fn of(analysis: &Analysis) -> Vec<Entry> {
+    let log = analysis.log();
+    let first_sign = analysis.components.first().map_or(log.end, |component| component.start());
+    let last_sign = analysis.components.iter().map(|component| component.last_sign()).max().unwrap_or(log.end);
     let mut entries = Vec::new();
-    let boot = study.run.starts().find(|boot| boot.new_cluster).or(study.run.starts().next());
+    let boot = analysis.run.starts().find(|boot| boot.new_cluster).or(analysis.run.starts().next());
     for phase in boot.iter().flat_map(|boot| &boot.phases) {
         // From the first component on, every second is already some component's.
         let cost = phase.end.min(first_sign) - phase.start.min(first_sign);
@@ -63,7 +63,7 @@ pub fn of(study: &Study) -> Vec<Entry> {
     }
     let phases = entries.len();
     let before = first_sign - log.start - entries.iter().map(|entry| entry.cost).sum::<Span>();
-    for (index, component) in study.components.iter().enumerate() {
+    for (index, component) in analysis.components.iter().enumerate() {
         let stems = component.identity.iter().filter_map(|key| Some(format!("stem {}", key.split_once('/')?.1)));
         entries.push(Entry {
             figure: component.figure(),
@@ -74,7 +74,7 @@ pub fn of(study: &Study) -> Vec<Entry> {
             ..plain(EntryKind::Component, &component.label, component.start() - log.start, component.charged)
         });
     }
-    let between = last_sign - first_sign - study.components.iter().map(|component| component.charged).sum::<Span>();
+    let between = last_sign - first_sign - analysis.components.iter().map(|component| component.charged).sum::<Span>();
     entries.push(plain(EntryKind::Rest, "before the first component", Span::ZERO, before));
     if between > Span::ZERO {
         entries.push(plain(

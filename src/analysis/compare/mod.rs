@@ -8,9 +8,8 @@ mod sentences;
 
 pub use ledger::{Entry, EntryKind};
 
-use super::Study;
+use super::Analysis;
 use super::findings::Finding;
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use foldhash::HashMap;
 use std::sync::Arc;
@@ -19,7 +18,7 @@ use std::sync::Arc;
 const SMALLEST_CHANGE: (Span, f64) = (Span::secs(2), 0.1);
 
 pub struct Comparison {
-    pub studies: Vec<Arc<Study>>,
+    pub analyses: Vec<Arc<Analysis>>,
     pub baseline: usize,
     /// In the baseline's order, with what it lacks placed where it happened.
     pub lines: Vec<Line>,
@@ -86,25 +85,25 @@ impl Difference<'_> {
 }
 
 impl Comparison {
-    pub fn new(studies: Vec<Arc<Study>>, baseline: usize) -> Comparison {
-        let baseline = baseline.min(studies.len() - 1);
-        let mut comparison = Comparison { lines: lines(&studies, baseline), studies, baseline, findings: Vec::new() };
+    pub fn new(analyses: Vec<Arc<Analysis>>, baseline: usize) -> Comparison {
+        let baseline = baseline.min(analyses.len() - 1);
+        let mut comparison = Comparison { lines: lines(&analyses, baseline), analyses, baseline, findings: Vec::new() };
         comparison.findings = sentences::of(&comparison);
         comparison
     }
 
     /// The runs other than the baseline.
     pub fn others(&self) -> impl Iterator<Item = usize> {
-        (0..self.studies.len()).filter(|run| *run != self.baseline)
+        (0..self.analyses.len()).filter(|run| *run != self.baseline)
     }
 
     /// `B (yesterday.log)`. The letter keeps runs apart whose files have the same name.
     pub fn name(&self, run: usize) -> String {
-        format!("{} ({})", letter(run), self.studies[run].log().title)
+        format!("{} ({})", letter(run), self.analyses[run].log().title)
     }
 
     pub fn span_delta(&self, run: usize) -> Span {
-        self.studies[run].log().span() - self.studies[self.baseline].log().span()
+        self.analyses[run].log().span() - self.analyses[self.baseline].log().span()
     }
 
     pub fn difference<'a>(&'a self, line: &'a Line, run: usize) -> Option<Difference<'a>> {
@@ -129,7 +128,7 @@ impl Comparison {
     pub fn differences(&self, run: usize) -> Vec<Difference<'_>> {
         let mut differences: Vec<Difference> =
             self.lines.iter().filter_map(|line| self.difference(line, run)).collect();
-        differences.sort_on(|difference| std::cmp::Reverse(difference.delta.abs()));
+        differences.sort_by_key(|difference| std::cmp::Reverse(difference.delta.abs()));
         differences
     }
 
@@ -138,13 +137,14 @@ impl Comparison {
         let line =
             self.lines.iter().find(|line| line.kind == EntryKind::Component && Some(line.label.as_str()) == label);
         let start = |run: usize| line.and_then(|line| line.entries[run].as_ref()).map(|entry| entry.start);
-        let anchor = start(self.baseline).or_else(|| (0..self.studies.len()).find_map(start));
-        let to_process_start =
-            |study: &Study| study.run.starts().next().map_or(Span::ZERO, |boot| study.log().start - boot.start);
-        let shift = |(run, study): (usize, &Arc<Study>)| {
-            anchor.zip(start(run)).map_or(to_process_start(study), |(anchor, own)| anchor - own)
+        let anchor = start(self.baseline).or_else(|| (0..self.analyses.len()).find_map(start));
+        let to_process_start = |analysis: &Analysis| {
+            analysis.run.starts().next().map_or(Span::ZERO, |boot| analysis.log().start - boot.start)
         };
-        self.studies.iter().enumerate().map(shift).collect()
+        let shift = |(run, analysis): (usize, &Arc<Analysis>)| {
+            anchor.zip(start(run)).map_or(to_process_start(analysis), |(anchor, own)| anchor - own)
+        };
+        self.analyses.iter().enumerate().map(shift).collect()
     }
 }
 
@@ -156,14 +156,14 @@ fn is_change(delta: Span, baseline: Span) -> bool {
     delta.abs() >= SMALLEST_CHANGE.0.max(baseline.times(SMALLEST_CHANGE.1))
 }
 
-fn lines(studies: &[Arc<Study>], baseline: usize) -> Vec<Line> {
-    let runs = studies.len();
+fn lines(analyses: &[Arc<Analysis>], baseline: usize) -> Vec<Line> {
+    let runs = analyses.len();
     let mut lines: Vec<Line> = Vec::new();
     // Where each line goes: after which line of the baseline, and then by time.
     let mut places: Vec<(EntryKind, usize, Span)> = Vec::new();
     let mut by_key: HashMap<String, Vec<usize>> = HashMap::default();
     for run in std::iter::once(baseline).chain((0..runs).filter(|run| *run != baseline)) {
-        let entries = ledger::of(&studies[run]);
+        let entries = ledger::of(&analyses[run]);
         let mut paired: Vec<Option<usize>> = vec![None; entries.len()];
         let mut taken = vec![false; lines.len()];
         // All strong keys are tried before any weak one.
@@ -214,7 +214,7 @@ fn lines(studies: &[Arc<Study>], baseline: usize) -> Vec<Line> {
 
 fn sorted(lines: Vec<Line>, places: &[(EntryKind, usize, Span)]) -> Vec<Line> {
     let mut lines: Vec<(usize, Line)> = lines.into_iter().enumerate().collect();
-    lines.sort_on(|(index, _)| places[*index]);
+    lines.sort_by_key(|(index, _)| places[*index]);
     let mut moved_to = vec![0; lines.len()];
     lines.iter().enumerate().for_each(|(new, (old, _))| moved_to[*old] = new);
     let renumber = |(_, mut line): (usize, Line)| {

@@ -1,11 +1,10 @@
 //! A comparison in plain sentences.
 
 use super::{Change, Comparison, Difference, EntryKind, is_change, letter};
-use crate::analysis::Study;
+use crate::analysis::Analysis;
 use crate::analysis::findings::{self, Finding, Tone};
 use crate::analysis::stalls::Stall;
 use crate::model::Policy;
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::words::{self, count};
 use foldhash::HashSet;
@@ -32,8 +31,8 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    fn study(&self, run: usize) -> &Study {
-        &self.comparison.studies[run]
+    fn analysis(&self, run: usize) -> &Analysis {
+        &self.comparison.analyses[run]
     }
 
     fn letters(&self) -> (char, char) {
@@ -68,7 +67,7 @@ impl Pair<'_> {
         let comparison = self.comparison;
         let (delta, (this, base)) =
             (comparison.span_delta(self.run), (comparison.name(self.run), comparison.name(comparison.baseline)));
-        let spans = [self.run, comparison.baseline].map(|run| self.study(run).log().span());
+        let spans = [self.run, comparison.baseline].map(|run| self.analysis(run).log().span());
         let mut parts: Vec<(Span, String)> =
             self.like_for_like().map(|difference| (difference.delta, difference.line.label.clone())).collect();
         for (change, what) in [(Change::New, "new component"), (Change::Missing, "missing component")] {
@@ -93,7 +92,7 @@ impl Pair<'_> {
             false if delta == Span::ZERO => format!("{this} spans {}, the same as {base}", spans[0]),
             false => format!("{this} spans {}, about the same as {base} ({})", spans[0], delta.signed()),
         };
-        parts.sort_on(|(delta, _)| std::cmp::Reverse(delta.abs()));
+        parts.sort_by_key(|(delta, _)| std::cmp::Reverse(delta.abs()));
         let named: Vec<String> =
             parts.iter().take(3).map(|(delta, what)| format!("{what} ({})", delta.signed())).collect();
         let is_identical = self
@@ -120,15 +119,16 @@ impl Pair<'_> {
         let (this, base) = (self.run, self.comparison.baseline);
         let (short, long) = if self.comparison.span_delta(this) < Span::ZERO { (this, base) } else { (base, this) };
         let (index, last) =
-            self.study(short).components.iter().enumerate().max_by_key(|(_, component)| component.last_sign())?;
+            self.analysis(short).components.iter().enumerate().max_by_key(|(_, component)| component.last_sign())?;
         let component_in =
             |line: &super::Line, run: usize| line.entries[run].as_ref().and_then(|entry| entry.component);
         let lines = &self.comparison.lines;
         let there = component_in(lines.iter().find(|line| component_in(line, short) == Some(index))?, long)?;
         let later =
             lines.iter().filter(|line| line.entries[short].is_none()).filter_map(|line| component_in(line, long));
-        let next = &self.study(long).components[later.filter(|later| *later > there).min()?];
-        let (log, wait) = (self.study(short).log(), next.start() - self.study(long).components[there].last_sign());
+        let next = &self.analysis(long).components[later.filter(|later| *later > there).min()?];
+        let (log, wait) =
+            (self.analysis(short).log(), next.start() - self.analysis(long).components[there].last_sign());
         let text = format!(
             "{} was last seen at {} ({}) and its log ends {} later; in {}, {} came next, after {}.",
             letter(short),
@@ -147,8 +147,12 @@ impl Pair<'_> {
     }
 
     fn stalls_during(&self, run: usize, target: crate::analysis::Target) -> impl Iterator<Item = &Stall> {
-        let start = self.study(run).log().start + target.start;
-        self.study(run).run.stalls.iter().filter(move |stall| stall.start < start + target.length && stall.end > start)
+        let start = self.analysis(run).log().start + target.start;
+        self.analysis(run)
+            .run
+            .stalls
+            .iter()
+            .filter(move |stall| stall.start < start + target.length && stall.end > start)
     }
 
     fn changes(&self) -> Vec<Finding> {
@@ -204,7 +208,7 @@ impl Pair<'_> {
 
     /// Stalls during a phase or component that had none in the baseline.
     fn new_stalls(&self) -> Option<Finding> {
-        let (study, base) = (self.study(self.run), self.comparison.baseline);
+        let (analysis, base) = (self.analysis(self.run), self.comparison.baseline);
         let baseline_stalled = |difference: &&Difference| {
             difference
                 .baseline
@@ -215,15 +219,15 @@ impl Pair<'_> {
         let known: HashSet<_> =
             known.flat_map(|target| self.stalls_during(self.run, target)).map(|stall| stall.start).collect();
         // A stall outside every bar has only its time to go by.
-        let elapsed = |run: usize, stall: &Stall| (stall.start - self.study(run).log().start).0 / Span::secs(10).0;
+        let elapsed = |run: usize, stall: &Stall| (stall.start - self.analysis(run).log().start).0 / Span::secs(10).0;
         let baseline_times: HashSet<i64> =
-            self.study(base).run.stalls.iter().map(|stall| elapsed(base, stall)).collect();
+            self.analysis(base).run.stalls.iter().map(|stall| elapsed(base, stall)).collect();
         let is_new =
             |stall: &&Stall| !known.contains(&stall.start) && !baseline_times.contains(&elapsed(self.run, stall));
-        let new: Vec<&Stall> = study.run.stalls.iter().filter(is_new).collect();
+        let new: Vec<&Stall> = analysis.run.stalls.iter().filter(is_new).collect();
         let longest = new.iter().max_by_key(|stall| stall.length())?;
-        let (total, (this, base), log) = (new.iter().map(|stall| stall.length()).sum(), self.letters(), study.log());
-        let (stalls, baseline) = (count(new.len(), "stall"), &self.study(self.comparison.baseline).run);
+        let (total, (this, base), log) = (new.iter().map(|stall| stall.length()).sum(), self.letters(), analysis.log());
+        let (stalls, baseline) = (count(new.len(), "stall"), &self.analysis(self.comparison.baseline).run);
         let there = match baseline.stalls.len() {
             0 if baseline.may_hide_stalls() => format!("; {base} times no request, so it could show none"),
             0 => format!("; {base} has none"),
@@ -250,11 +254,12 @@ impl Pair<'_> {
     }
 
     fn new_outages(&self) -> Vec<Finding> {
-        let (study, baseline) = (self.study(self.run), self.study(self.comparison.baseline));
-        let (log, (this, base)) = (study.log(), self.letters());
+        let (analysis, baseline) = (self.analysis(self.run), self.analysis(self.comparison.baseline));
+        let (log, (this, base)) = (analysis.log(), self.letters());
         let mut known: HashSet<_> =
             baseline.run.outages.iter().map(|outage| (&baseline.log().names[outage.webhook], outage.policy)).collect();
-        let new = study.run.outages.iter().filter(|outage| known.insert((&log.names[outage.webhook], outage.policy)));
+        let new =
+            analysis.run.outages.iter().filter(|outage| known.insert((&log.names[outage.webhook], outage.policy)));
         let finding = |outage: &crate::analysis::outages::Outage| {
             let (tone, effect) = if outage.policy == Policy::Closed {
                 (Tone::Failure, "rejected")

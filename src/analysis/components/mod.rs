@@ -14,9 +14,9 @@ pub use signs::{Sign, SignKind};
 use super::rules::Rules;
 use super::{Kind, Run, Target};
 use crate::model::Log;
-use crate::sorting::{Sort as _, distinct};
 use crate::time::{Span, Time};
 use foldhash::HashMap;
+use itertools::Itertools;
 
 /// After a longer silence, the next install says nothing about when this one ended.
 const LONGEST_TAIL: Span = Span::secs(3600);
@@ -94,7 +94,7 @@ impl Component {
 
     /// The API groups and Services that rules match it by.
     pub fn subjects(&self, log: &Log) -> Vec<String> {
-        distinct(self.signs.iter().map(|sign| sign.subject(log)))
+        self.signs.iter().map(|sign| sign.subject(log).to_owned()).sorted().dedup().collect()
     }
 }
 
@@ -150,7 +150,9 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Ve
             .signs
             .push(Sign { reason: if rule.is_some() { "matches one of your rules" } else { sign.reason }, ..*sign });
     }
-    components.iter_mut().for_each(|component| component.identity = distinct(std::mem::take(&mut component.identity)));
+    components
+        .iter_mut()
+        .for_each(|component| component.identity = component.identity.drain(..).sorted().dedup().collect());
     (components, rule_of.values().flatten().any(|rule| rule.hide))
 }
 
@@ -160,7 +162,7 @@ fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)], restar
         .enumerate()
         .flat_map(|(index, component)| component.signs.iter().map(move |sign| (sign.time, index)))
         .collect();
-    spoken.sort_on(|item| *item);
+    spoken.sort();
     let is_parallel = parallel::overlapping(components, crowded);
     for pair in spoken.windows(2) {
         let [(time, speaker), (end, next)] = *pair else { continue };

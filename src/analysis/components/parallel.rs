@@ -4,7 +4,6 @@ use super::grouping::BURST;
 use super::vocabulary::{self, owner, root, words};
 use super::{Component, Sign, SignKind};
 use crate::model::Log;
-use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 use foldhash::{HashMap, HashSet};
 
@@ -51,7 +50,7 @@ pub fn overlapping(components: &[Component], crowded: &[(Time, Time)]) -> Vec<bo
         let end = component.last_sign().max(component.start() + STARTED_TOGETHER);
         edges.extend([(component.start(), true, index), (end, false, index)]);
     }
-    edges.sort_on(|item| *item);
+    edges.sort();
     let mut parallel: Vec<bool> = components.iter().map(|component| covers(crowded, component.start())).collect();
     let (mut active, mut unmarked) = (0, HashSet::default());
     for (_, starts, index) in edges {

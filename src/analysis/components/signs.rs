@@ -3,7 +3,7 @@
 use super::vocabulary;
 use crate::analysis::Run;
 use crate::analysis::boots::Boot;
-use crate::analysis::phases::{self, Stage};
+use crate::analysis::phases::{self, PhaseKind};
 use crate::model::{Fact, Log, Name, RecordId};
 use crate::time::{Span, Time};
 use foldhash::{HashMap, HashSet};
@@ -60,7 +60,7 @@ impl Sign {
 
 pub fn of(run: &Run) -> Vec<Sign> {
     let log = &run.log;
-    let logs_groups = log.events.iter().any(|event| matches!(event.fact, Fact::Group(_)));
+    let logs_groups = log.observations.iter().any(|event| matches!(event.fact, Fact::Group(_)));
     let saw_creation = run.boots.iter().any(|boot| boot.new_cluster);
     let first_used = words_of_first_uses(log);
     let mut boots = run.boots.iter().peekable();
@@ -70,7 +70,7 @@ pub fn of(run: &Run) -> Vec<Sign> {
     let mut groups: HashMap<&str, Option<Time>> = HashMap::default();
     let mut seen = HashSet::default();
     let mut signs = Vec::new();
-    for event in &log.events {
+    for event in &log.observations {
         while let Some(boot) = boots.next_if(|boot| boot.start <= event.time) {
             current[boot.server] = Some((boot, listing_end(boot)));
         }
@@ -117,7 +117,7 @@ pub fn of(run: &Run) -> Vec<Sign> {
 }
 
 fn words_of_first_uses(log: &Log) -> HashSet<&str> {
-    let names = log.events.iter().filter_map(|event| match event.fact {
+    let names = log.observations.iter().filter_map(|event| match event.fact {
         Fact::Service(name) | Fact::FirstUse(name) => Some(&log.names[name]),
         _ => None,
     });
@@ -125,7 +125,7 @@ fn words_of_first_uses(log: &Log) -> HashSet<&str> {
 }
 
 fn listing_end(boot: &Boot) -> Time {
-    let synced = boot.phases.iter().find(|phase| phase.stage == Stage::CacheSync).map(|phase| phase.end);
+    let synced = boot.phases.iter().find(|phase| phase.kind == PhaseKind::CacheSync).map(|phase| phase.end);
     match (boot.start_seen, boot.serving) {
         (false, _) => Time(i64::MIN),
         (true, None) => boot.end,

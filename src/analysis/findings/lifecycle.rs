@@ -3,11 +3,11 @@
 use super::{Finding, Tone};
 use crate::analysis::Run;
 use crate::analysis::boots::{Boot, Ending};
-use crate::analysis::phases::{Phase, Stage};
+use crate::analysis::phases::{Phase, PhaseKind};
 use crate::model::Fact;
-use crate::sorting::grouped;
 use crate::time::Span;
 use crate::words::{self, count};
+use itertools::Itertools;
 
 fn subject(run: &Run, server: usize) -> String {
     if run.log.servers.len() > 1 {
@@ -18,7 +18,14 @@ fn subject(run: &Run, server: usize) -> String {
 }
 
 pub fn restarts(run: &Run) -> Vec<Finding> {
-    let by_server = grouped(&run.boots, |boot| boot.server);
+    let by_server = run
+        .boots
+        .iter()
+        .into_group_map_by(|boot| boot.server)
+        .into_iter()
+        .sorted_by_key(|(key, _)| *key)
+        .map(|(_, group)| group)
+        .collect_vec();
     by_server.iter().filter_map(|lives| restarts_of(run, &subject(run, lives[0].server), lives)).collect()
 }
 
@@ -70,9 +77,14 @@ fn restarts_of(run: &Run, subject: &str, lives: &[&Boot]) -> Option<Finding> {
 /// The slowest of each stage, if it is slow.
 pub fn slow_phases(run: &Run) -> Vec<Finding> {
     let phases = run.boots.iter().flat_map(|boot| boot.phases.iter().map(move |phase| (boot, phase)));
-    let slow =
-        grouped(phases.filter(|(_, phase)| phase.length() > phase.stage.about().slow_from), |(_, phase)| phase.stage);
-    let slowest = slow.iter().filter_map(|of_stage| of_stage.iter().max_by_key(|(_, phase)| phase.length()));
+    let slow = phases
+        .filter(|(_, phase)| phase.length() > phase.kind.about().slow_from)
+        .into_group_map_by(|(_, phase)| phase.kind)
+        .into_iter()
+        .sorted_by_key(|(key, _)| *key)
+        .map(|(_, group)| group)
+        .collect_vec();
+    let slowest = slow.iter().filter_map(|of_kind| of_kind.iter().max_by_key(|(_, phase)| phase.length()));
     slowest.map(|(boot, phase)| slow_phase(run, boot, phase)).collect()
 }
 
@@ -81,7 +93,7 @@ fn slow_phase(run: &Run, boot: &Boot, phase: &Phase) -> Finding {
     let stalls: Vec<_> = run.stalls.iter().filter(|stall| stall.start < phase.end && stall.end > phase.start).collect();
     let stalled: Span = stalls.iter().map(|stall| stall.end.min(phase.end) - stall.start.max(phase.start)).sum();
     let troubles =
-        words::tally(log.events_within(phase.start, phase.end).iter().filter_map(|event| match event.fact {
+        words::tally(log.observations_within(phase.start, phase.end).iter().filter_map(|event| match event.fact {
             Fact::Trouble(trouble) => Some(trouble),
             _ => None,
         }));
@@ -100,7 +112,7 @@ fn slow_phase(run: &Run, boot: &Boot, phase: &Phase) -> Finding {
             format!(", during which “{}” was logged {}", trouble.label(), words::times(*times)),
             "Check that etcd was up before the apiserver.",
         )
-    } else if phase.stage >= Stage::AddOns {
+    } else if phase.kind >= PhaseKind::AddOns {
         (String::new(), "The apiserver only waits here. See the installer's and kube-controller-manager's logs.")
     } else {
         (String::new(), "No stall or storage error overlaps it. Check the node's CPU and disk at that time.")

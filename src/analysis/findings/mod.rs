@@ -8,7 +8,6 @@ mod webhooks;
 
 use super::components::Component;
 use super::{Run, Target};
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -83,6 +82,6 @@ pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> V
 }
 
 pub fn rank(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_on(|finding| (finding.tone, Reverse(finding.cost)));
+    findings.sort_by_key(|finding| (finding.tone, Reverse(finding.cost)));
     findings
 }

@@ -3,7 +3,7 @@
 use super::{Finding, Tone};
 use crate::analysis::outages::QUIET;
 use crate::analysis::{Kind, Run, Target};
-use crate::model::{EtcdEvent, Event, Fact, SLOW, Trouble};
+use crate::model::{EtcdEvent, Fact, Observation, SLOW, Trouble};
 use crate::time::Span;
 use crate::words::{self, count};
 
@@ -17,8 +17,8 @@ struct Bursts {
 }
 
 fn bursts(run: &Run, kinds: &[Trouble]) -> Option<Bursts> {
-    let wanted = |event: &&Event| matches!(event.fact, Fact::Trouble(trouble) if kinds.contains(&trouble));
-    let events: Vec<&Event> = run.log.events.iter().filter(wanted).collect();
+    let wanted = |event: &&Observation| matches!(event.fact, Fact::Trouble(trouble) if kinds.contains(&trouble));
+    let events: Vec<&Observation> = run.log.observations.iter().filter(wanted).collect();
     let bursts = events.chunk_by(|a, b| b.time - a.time <= QUIET);
     let targets: Vec<Target> =
         bursts.map(|burst| Target::new(Kind::Record, &run.log, burst[0].time, burst[burst.len() - 1].time)).collect();
@@ -63,7 +63,7 @@ pub fn unreachable(run: &Run) -> Vec<Finding> {
 }
 
 pub fn errors(run: &Run) -> Vec<Finding> {
-    let lines = |trouble| run.log.events.iter().filter(|event| event.fact == Fact::Trouble(trouble)).count();
+    let lines = |trouble| run.log.observations.iter().filter(|event| event.fact == Fact::Trouble(trouble)).count();
     let finding = |errors: Bursts| {
         let parts = [(lines(Trouble::Timeout), "request timeout"), (lines(Trouble::StorageError), "error")];
         let [timeouts, failures] = parts.map(|(lines, noun)| (lines > 0).then(|| count(lines, noun)));
@@ -88,11 +88,11 @@ pub fn errors(run: &Run) -> Vec<Finding> {
 pub fn etcd_log(run: &Run) -> Vec<Finding> {
     let log = &run.log;
     let mut slow = Vec::new();
-    let mut elections: Vec<&Event> = Vec::new();
+    let mut elections: Vec<&Observation> = Vec::new();
     // One election follows every start of a member, and a log that was cut may have lost the start.
     let mut election_due = vec![true; log.streams.len()];
     let mut last_election = None;
-    for event in log.events_within(log.start, log.end) {
+    for event in log.observations_within(log.start, log.end) {
         let is_due = &mut election_due[usize::from(log.record(event.record).stream)];
         match event.fact {
             Fact::Etcd { event: EtcdEvent::Start, .. } => *is_due = true,

@@ -4,7 +4,6 @@ use super::{Finding, Tone};
 use crate::analysis::Run;
 use crate::analysis::boots::Ending;
 use crate::analysis::components::{Component, Tail};
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::words::{self, count};
 use std::cmp::Reverse;
@@ -15,7 +14,7 @@ pub fn sentence(run: &Run, components: &[Component], has_hidden: bool) -> Findin
         .iter()
         .filter(|component| component.tail != Tail::Open && component.duration() > Span::ZERO)
         .collect();
-    longest.sort_on(|component| Reverse(component.duration()));
+    longest.sort_by_key(|component| Reverse(component.duration()));
     longest.truncate(3);
     // Next to minutes, a second or two is not worth naming.
     let least = longest.first().map_or(Span::ZERO, |top| top.duration().times(0.02));

@@ -4,14 +4,20 @@ use super::{Finding, Tone};
 use crate::analysis::outages::{self, Outage};
 use crate::analysis::{Run, Target};
 use crate::model::{Policy, Request, SLOW};
-use crate::sorting::grouped;
 use crate::time::Span;
 use crate::words::{self, count};
+use itertools::Itertools;
 
 pub fn slow(run: &Run) -> Vec<Finding> {
     let log = &run.log;
-    let by_webhook =
-        grouped(log.requests.iter().filter(|request| request.webhooks() >= SLOW), |request| request.webhook);
+    let by_webhook = log
+        .requests
+        .iter()
+        .filter(|request| request.webhooks() >= SLOW)
+        .into_group_map_by(|request| request.webhook)
+        .into_iter()
+        .sorted_by_key(|(key, _)| *key)
+        .map(|(_, group)| group);
     let finding = |requests: Vec<&Request>| {
         let name = requests[0].webhook;
         let total: Span = requests.iter().map(|request| request.webhooks()).sum();

@@ -15,7 +15,7 @@ pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
         continues: placer.run > 0,
         marks: placer.all_components(Ink::Series(series_of_run(placer.run))),
         figures: [
-            placer.study().log().span().to_string(),
+            placer.analysis().log().span().to_string(),
             if placer.run == comparison.baseline { String::new() } else { comparison.span_delta(placer.run).signed() },
         ],
         tip: vec![comparison.name(placer.run)],
@@ -55,12 +55,14 @@ pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
 }
 
 fn row(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
-    let (run, study, ink) = (placer.run, placer.study(), Ink::Series(series_of_run(placer.run)));
+    let (run, analysis, ink) = (placer.run, placer.analysis(), Ink::Series(series_of_run(placer.run)));
     let bar = line.entries[run].as_ref().and_then(|entry| match entry.component {
-        Some(index) => Some(placer.component(&study.components[index], ink)),
+        Some(index) => Some(placer.component(&analysis.components[index], ink)),
         None => {
-            let mut phases = study.run.boots.iter().flat_map(|boot| &boot.phases);
-            phases.find(|phase| Some(phase.target(study.log())) == entry.target).map(|phase| placer.phase(phase, ink))
+            let mut phases = analysis.run.boots.iter().flat_map(|boot| &boot.phases);
+            phases
+                .find(|phase| Some(phase.target(analysis.log())) == entry.target)
+                .map(|phase| placer.phase(phase, ink))
         }
     });
     let mut row = bar.unwrap_or_else(|| Row {

@@ -6,11 +6,10 @@ mod single;
 use super::Ink;
 use crate::analysis::components::{Component, Tail};
 use crate::analysis::phases::Phase;
-use crate::analysis::{Study, Target};
-use crate::sorting::Sort as _;
+use crate::analysis::{Analysis, Target};
 use crate::time::Time;
-use crate::view::filter::Passing;
-use crate::view::{Selection, Stage, Window};
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, Selection, Window};
 use crate::words::count;
 
 pub struct Rows {
@@ -90,21 +89,21 @@ pub struct Band {
 }
 
 impl Rows {
-    pub fn new(stage: &Stage, passing: &Passing, toggled: &[String]) -> Rows {
-        let place = |run| Placer { stage, run, passing, toggled };
+    pub fn new(aligned: &AlignedRuns, filtered: &Filtered, toggled: &[String]) -> Rows {
+        let place = |run| Placer { aligned, run, filtered, toggled };
         let band = |run, stall: &crate::analysis::stalls::Stall| Band {
-            start: stage.x(run, stall.start),
-            end: stage.x(run, stall.end),
-            selection: Selection { run, target: stall.target(stage.log(run)) },
+            start: aligned.x(run, stall.start),
+            end: aligned.x(run, stall.end),
+            selection: Selection { run, target: stall.target(aligned.log(run)) },
         };
-        let mut stalls: Vec<Band> = stage
+        let mut stalls: Vec<Band> = aligned
             .shown()
-            .flat_map(|run| stage.studies[run].run.stalls.iter().map(move |stall| band(run, stall)))
+            .flat_map(|run| aligned.analyses[run].run.stalls.iter().map(move |stall| band(run, stall)))
             .collect();
-        stalls.sort_on(|item| item.start);
-        match &stage.comparison {
+        stalls.sort_by(|a, b| a.start.total_cmp(&b.start));
+        match &aligned.comparison {
             Some(comparison) => {
-                let placers: Vec<Placer> = stage.shown().map(place).collect();
+                let placers: Vec<Placer> = aligned.shown().map(place).collect();
                 Rows {
                     rows: compared::rows(comparison, &placers),
                     row_height: 16.0,
@@ -114,7 +113,7 @@ impl Rows {
                 }
             }
             None => Rows {
-                rows: single::rows(&place(stage.main)),
+                rows: single::rows(&place(aligned.main)),
                 row_height: 18.0,
                 headings: ["duration", "share"],
                 stalls,
@@ -151,19 +150,19 @@ impl Rows {
 
 /// Puts the things of one run on the axis.
 struct Placer<'a> {
-    stage: &'a Stage,
+    aligned: &'a AlignedRuns,
     run: usize,
-    passing: &'a Passing,
+    filtered: &'a Filtered,
     toggled: &'a [String],
 }
 
 impl Placer<'_> {
-    fn study(&self) -> &Study {
-        &self.stage.studies[self.run]
+    fn analysis(&self) -> &Analysis {
+        &self.aligned.analyses[self.run]
     }
 
     fn mark(&self, start: Time, end: Time, style: Style, ink: Ink) -> Mark {
-        Mark::new(self.stage.x(self.run, start), self.stage.x(self.run, end), style, ink)
+        Mark::new(self.aligned.x(self.run, start), self.aligned.x(self.run, end), style, ink)
     }
 
     fn select(&self, target: Target) -> Selection {
@@ -176,7 +175,7 @@ impl Placer<'_> {
     }
 
     fn phase(&self, phase: &Phase, ink: Ink) -> Row {
-        let log = self.study().log();
+        let log = self.analysis().log();
         let (style, mark, how) =
             if phase.is_inferred() { (Style::Inferred, "~", "inferred") } else { (Style::Measured, "", "measured") };
         let figure = format!("{mark}{}", phase.length());
@@ -187,7 +186,7 @@ impl Placer<'_> {
             tip: vec![phase.name.clone(), format!("{figure}, {how}, from {}", (phase.start - log.start).stopwatch(3))],
             figures: [figure.clone(), crate::words::percent(phase.length().share_of(log.span()))],
             note: figure,
-            filtered_out: !self.passing.any(self.run, phase.records.into_iter()),
+            filtered_out: !self.filtered.any(self.run, phase.records.into_iter()),
             selection: Some(self.select(phase.target(log))),
             ..Row::default()
         }
@@ -197,21 +196,22 @@ impl Placer<'_> {
     fn all_components(&self, ink: Ink) -> Vec<Mark> {
         let named = |component: &Component| Mark {
             own: Some((
-                self.select(component.target(self.study().log())),
+                self.select(component.target(self.analysis().log())),
                 format!("{} {}", component.label, component.figure()),
             )),
             inferred_from: matches!(component.tail, Tail::Until { .. })
-                .then(|| self.stage.x(self.run, component.last_sign())),
+                .then(|| self.aligned.x(self.run, component.last_sign())),
             ..self.mark(component.start(), component.end().unwrap_or(component.last_sign()), Style::Named, ink)
         };
-        self.study().components.iter().map(named).collect()
+        self.analysis().components.iter().map(named).collect()
     }
 
     fn component(&self, component: &Component, ink: Ink) -> Row {
-        let (log, last) = (self.study().log(), component.last_sign());
+        let (log, last) = (self.analysis().log(), component.last_sign());
         let (tail, about) = match component.tail {
             Tail::Until { end, next } => {
-                let about = format!("then inferred for {}, until {}", end - last, self.study().components[next].label);
+                let about =
+                    format!("then inferred for {}, until {}", end - last, self.analysis().components[next].label);
                 (Some(self.mark(last, end, Style::Inferred, ink)), about)
             }
             Tail::Open => (Some(self.mark(last, log.end, Style::OpenEnded, ink)), "its end is not in the log".into()),
@@ -244,7 +244,7 @@ impl Placer<'_> {
                 .collect(),
             figures: [component.figure(), component.share(log)],
             note: if component.tail == Tail::Open { "last seen".into() } else { component.figure() },
-            filtered_out: !self.passing.any(self.run, component.signs.iter().map(|sign| sign.record)),
+            filtered_out: !self.filtered.any(self.run, component.signs.iter().map(|sign| sign.record)),
             selection: Some(self.select(component.target(log))),
             tip: vec![format!("{} · {}", component.label, component.figure()), observed, about],
             ..Row::default()

@@ -7,23 +7,29 @@ use crate::analysis::components::Tail;
 use crate::analysis::outages::{self, Outage};
 use crate::chart::Ink;
 use crate::model::{EtcdEvent, Fact, Policy};
-use crate::sorting::Sort as _;
-use crate::sorting::grouped;
 use crate::time::Span;
 use crate::view::Window;
 use crate::words::{self, count};
+use itertools::Itertools;
 
 /// With more starts than this, a server's lane is folded at first.
 const LISTED_BOOTS: usize = 8;
 
 pub fn rows(placer: &Placer) -> Vec<Row> {
     let mut rows = Vec::new();
-    let run = &placer.study().run;
+    let run = &placer.analysis().run;
     match run.boots.as_slice() {
         [only] if !only.phases.is_empty() && !matches!(only.ending, Ending::Fatal(..)) => {
             boot(placer, only, None, &mut rows)
         }
-        _ => grouped(&run.boots, |boot| boot.server).iter().for_each(|lives| server(placer, lives, &mut rows)),
+        _ => run
+            .boots
+            .iter()
+            .into_group_map_by(|boot| boot.server)
+            .into_iter()
+            .sorted_by_key(|(key, _)| *key)
+            .map(|(_, group)| group)
+            .for_each(|lives| server(placer, &lives, &mut rows)),
     }
     components(placer, &mut rows);
     outages(placer, &mut rows);
@@ -32,7 +38,7 @@ pub fn rows(placer: &Placer) -> Vec<Row> {
 }
 
 fn server(placer: &Placer, lives: &[&Boot], rows: &mut Vec<Row>) {
-    let (log, index) = (placer.study().log(), lives[0].server);
+    let (log, index) = (placer.analysis().log(), lives[0].server);
     let started = || lives.iter().filter(|boot| boot.start_seen);
     let (starts, is_alone) = (started().count(), log.servers.len() == 1);
     let (mut lane, is_open) =
@@ -91,7 +97,7 @@ fn server(placer: &Placer, lives: &[&Boot], rows: &mut Vec<Row>) {
 
 /// `listed` is its number among a server's starts, and whether it is unfolded at first.
 fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut Vec<Row>) {
-    let log = placer.study().log();
+    let log = placer.analysis().log();
     let (number, open_by_default) = listed.unwrap_or((1, true));
     let (key, depth) = (format!("boot {} {number}", boot.server), usize::from(listed.is_some()));
     let label = if listed.is_some() { format!("start {number}") } else { "Control plane".into() };
@@ -99,7 +105,7 @@ fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut 
     let end = if boot.phases.is_empty() { boot.end } else { boot.settled() };
     let first =
         boot.phases.iter().flat_map(|phase| &phase.children).map(|child| child.start).fold(boot.start, Ord::min);
-    let (start_x, end_x) = (placer.stage.x(placer.run, first), placer.stage.x(placer.run, end));
+    let (start_x, end_x) = (placer.aligned.x(placer.run, first), placer.aligned.x(placer.run, end));
     let lens = (is_open && !boot.phases.is_empty()).then_some(Window { start: start_x, end: end_x });
     let (length, serving) = (
         end - boot.start,
@@ -137,7 +143,7 @@ fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut 
 }
 
 fn components(placer: &Placer, rows: &mut Vec<Row>) {
-    let (components, log) = (&placer.study().components, placer.study().log());
+    let (components, log) = (&placer.analysis().components, placer.analysis().log());
     if components.is_empty() {
         return;
     }
@@ -148,7 +154,7 @@ fn components(placer: &Placer, rows: &mut Vec<Row>) {
         heading.figures = [format!("~{total}"), words::percent(total.share_of(log.span()))];
     }
     let mut charges: Vec<Span> = components.iter().map(|component| component.duration()).collect();
-    charges.sort_on(|item| *item);
+    charges.sort();
     let third_longest = charges.iter().rev().nth(2).filter(|_| components.len() > 5);
     let listed = components.iter().map(|component| Row {
         stands_out: third_longest
@@ -160,7 +166,7 @@ fn components(placer: &Placer, rows: &mut Vec<Row>) {
 }
 
 fn outage_marks(placer: &Placer, outage: &Outage) -> Vec<Mark> {
-    let log = placer.study().log();
+    let log = placer.analysis().log();
     let (ink, style, effect) = match outage.policy {
         Policy::Closed => (Ink::Failure, Style::Failure, "rejected"),
         Policy::Open => (Ink::Caution, Style::Sign, "let through"),
@@ -179,12 +185,15 @@ fn outage_marks(placer: &Placer, outage: &Outage) -> Vec<Mark> {
 }
 
 pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
-    let (run, log) = (&placer.study().run, placer.study().log());
+    let (run, log) = (&placer.analysis().run, placer.analysis().log());
     if run.outages.is_empty() {
         return;
     }
-    let (mut heading, is_open) =
-        placer.heading("Webhook outages".into(), format!("webhooks {}", placer.run), placer.stage.comparison.is_none());
+    let (mut heading, is_open) = placer.heading(
+        "Webhook outages".into(),
+        format!("webhooks {}", placer.run),
+        placer.aligned.comparison.is_none(),
+    );
     heading.marks = run.outages.iter().flat_map(|outage| outage_marks(placer, outage)).collect();
     heading.figures[0] = count(run.outages.len(), "outage");
     heading.tip = vec![heading.label.clone()];
@@ -199,7 +208,7 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
             depth: 1,
             marks: outages.iter().flat_map(|outage| outage_marks(placer, outage)).collect(),
             figures: [if total > Span::ZERO { format!("≥{total}") } else { "once".into() }, String::new()],
-            filtered_out: !placer.passing.any(placer.run, failures()),
+            filtered_out: !placer.filtered.any(placer.run, failures()),
             selection: Some(placer.select(outages[0].target(log))),
             tip: vec![log.names[webhook].into(), note.clone()],
             note,
@@ -209,12 +218,12 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
 }
 
 fn etcd(placer: &Placer, rows: &mut Vec<Row>) {
-    let log = placer.study().log();
+    let log = placer.analysis().log();
     if !log.has_etcd_log() {
         return;
     }
     let mut slow = 0;
-    let marks = log.events.iter().filter_map(|line| {
+    let marks = log.observations.iter().filter_map(|line| {
         let Fact::Etcd { event, took } = line.fact else { return None };
         let (style, ink, about) = match event {
             EtcdEvent::Start | EtcdEvent::Election => (Style::LaterUse, Ink::Muted, event.label().to_owned()),

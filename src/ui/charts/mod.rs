@@ -27,7 +27,7 @@ pub fn charts(state: State) -> AnyView {
     let (scroller, scroll) = (NodeRef::<Div>::new(), RwSignal::new(0.0));
     // All three take the width of the Gantt, which may be narrower by a scroll bar.
     let frame = Memo::new(move |_| {
-        Frame::new(&state.stage.get(), rows_canvas.size.get().0, state.window.get(), state.clock.get())
+        Frame::new(&state.aligned.get(), rows_canvas.size.get().0, state.window.get(), state.clock.get())
     });
     let with_gantt = move |action: &mut dyn FnMut(Gantt)| {
         action(Gantt {
@@ -40,7 +40,7 @@ pub fn charts(state: State) -> AnyView {
     };
     let with_scatter = move |action: &mut dyn FnMut(Scatter)| {
         let (selection, height) = (state.selection.get(), dots_canvas.size.get().1);
-        let selected_at = selection.and_then(|selection| state.stage.get().place(selection)).map(|place| place.start);
+        let selected_at = selection.and_then(|selection| state.aligned.get().place(selection)).map(|place| place.start);
         action(Scatter {
             dots: &state.dots.get(),
             stalls: &state.rows.get().stalls,
@@ -51,7 +51,7 @@ pub fn charts(state: State) -> AnyView {
         });
     };
     top.paint(move |pen| {
-        overview::draw(pen, &state.stage.get(), &frame.get());
+        overview::draw(pen, &state.aligned.get(), &frame.get());
         gantt::draw_header(pen.below(overview::HEIGHT), &frame.get(), &state.rows.get());
     });
     rows_canvas.paint(move |pen| with_gantt(&mut |gantt| gantt.draw(pen)));
@@ -68,7 +68,7 @@ pub fn charts(state: State) -> AnyView {
     });
     pointer.attach(dots_canvas, false, move |x, y| {
         let mut hit: Option<Hit> = None;
-        with_scatter(&mut |scatter| hit = scatter.hit(&state.stage.get(), x, y));
+        with_scatter(&mut |scatter| hit = scatter.hit(&state.aligned.get(), x, y));
         hit
     });
     let pixels = |length: f64| format!("{length}px");
@@ -112,7 +112,7 @@ fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) 
     });
     effect(move || {
         let (rows, selection) = (state.rows.get_untracked(), state.selection.get().filter(|_| height.get() > 0.0)?);
-        let during = || rows.first_during(state.stage.get_untracked().place(selection)?);
+        let during = || rows.first_during(state.aligned.get_untracked().place(selection)?);
         scroll_to(rows.position(selection).or_else(during)?, &rows)
     });
     // On a phone the page scrolls, and the details cover its lower half.
@@ -149,7 +149,7 @@ fn legend(state: State) -> AnyView {
         let (options, has_series) =
             (Facet::ALL.map(|facet| facet.label().to_owned()).to_vec(), !state.dots.get().series.is_empty());
         let choose = move |index: usize| state.view.update(|view| view.colour = Facet::ALL[index]);
-        (has_series && state.stage.get().comparison.is_none())
+        (has_series && state.aligned.get().comparison.is_none())
             .then(|| choice("Colour by", options, colour.get() as usize, choose))
     };
     view! {

@@ -126,7 +126,7 @@ impl Pointer {
             Gesture::ChooseRange
         };
         if has_overview && y < crate::chart::overview::HEIGHT {
-            frame = frame.showing(self.state.stage.get_untracked().extent());
+            frame = frame.showing(self.state.aligned.get_untracked().extent());
             let holds_range =
                 window != frame.window && window.overlaps(frame.seconds(x - SLIP), frame.seconds(x + SLIP));
             gesture = if holds_range { Gesture::Slide } else { Gesture::ChooseRange };

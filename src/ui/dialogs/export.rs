@@ -1,18 +1,18 @@
 //! Downloads of what the page shows.
 
 use super::file_name;
-use crate::analysis::Study;
+use crate::analysis::Analysis;
 use crate::analysis::rules::Rules;
-use crate::chart::sheet::{self, Sheet};
-use crate::share::Export;
-use crate::share::pack::Setting;
+use crate::chart::picture::{self, Picture};
+use crate::export::Export;
+use crate::store::pack::ViewAndRules;
 use crate::ui::browser;
 use crate::ui::charts::canvas;
 use crate::ui::state::State;
 use crate::ui::widgets::checkbox;
 use crate::ui::worker::{Job, Parcel, Reply};
-use crate::view::Stage;
-use crate::view::filter::Passing;
+use crate::view::AlignedRuns;
+use crate::view::filter::Filtered;
 use leptos::prelude::*;
 use std::sync::Arc;
 use wasm_bindgen::JsCast;
@@ -44,10 +44,10 @@ pub fn export(state: State) -> AnyView {
         .into_any()
 }
 
-async fn masked(state: State) -> Option<(Arc<Stage>, Setting)> {
+async fn masked(state: State) -> Option<(Arc<AlignedRuns>, ViewAndRules)> {
     state.loading_title.set("the log again, to mask it".into());
     let Parcel { header, runs, .. } = state.work(state.loading, Job::Mask { setting: state.setting_json() }).await?;
-    let setting: Setting = match header {
+    let setting: ViewAndRules = match header {
         Reply::Runs { setting, .. } => serde_json::from_str(&setting?).ok()?,
         Reply::Refused { message, .. } => {
             state.refusal.set(Some(message));
@@ -56,27 +56,27 @@ async fn masked(state: State) -> Option<(Arc<Stage>, Setting)> {
         _ => return None,
     };
     let rules = Rules::new(setting.rules.clone()).unwrap_or_default();
-    let studies = runs.into_iter().map(|run| Arc::new(Study::new(Arc::new(run), &rules))).collect();
-    Some((Arc::new(Stage::new(studies, &setting.view)), setting))
+    let analyses = runs.into_iter().map(|run| Arc::new(Analysis::new(Arc::new(run), &rules))).collect();
+    Some((Arc::new(AlignedRuns::new(analyses, &setting.view)), setting))
 }
 
 async fn download(state: State, (export, _, _, suffix, media_type): Choice, mask: bool) -> Option<()> {
-    let (stage, Setting { view, .. }) =
-        if mask { masked(state).await? } else { (state.stage.get_untracked(), state.setting()) };
-    let (passing, theme) =
-        (Passing::new(&stage, &view.filter.facets, state.matches.get_untracked()), state.theme.get_untracked());
+    let (aligned, ViewAndRules { view, .. }) =
+        if mask { masked(state).await? } else { (state.aligned.get_untracked(), state.setting()) };
+    let (filtered, theme) =
+        (Filtered::new(&aligned, &view.filter.facets, state.matches.get_untracked()), state.theme.get_untracked());
     let content = match export {
-        Some(export) => export.render(&stage, &passing, &view, theme).into(),
+        Some(export) => export.render(&aligned, &filtered, &view, theme).into(),
         None => {
-            let sheet = Sheet::new(&stage, &passing, &view);
+            let sheet = Picture::new(&aligned, &filtered, &view);
             let picture: web_sys::HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
-            canvas::paint_on(&picture, (sheet::WIDTH, sheet.height()), 2.0, theme, &|pen| sheet.draw(pen))?;
+            canvas::paint_on(&picture, (picture::WIDTH, sheet.height()), 2.0, theme, &|pen| sheet.draw(pen))?;
             wasm_bindgen_futures::JsFuture::from(js_sys::Promise::new(&mut |resolve, _| _ = picture.to_blob(&resolve)))
                 .await
                 .ok()?
         }
     };
-    let title = if stage.comparison.is_some() { "comparison" } else { &stage.log(stage.main).title };
+    let title = if aligned.comparison.is_some() { "comparison" } else { &aligned.log(aligned.main).title };
     browser::download(&file_name(title, suffix), media_type, &content);
     Some(())
 }

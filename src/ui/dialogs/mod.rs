@@ -9,7 +9,7 @@ use super::state::{Dialog, State};
 use super::widgets::{button, definitions, glyph, icon_button, paragraph};
 use super::{history, keys};
 use crate::model::NoteKind;
-use crate::share::pack::Setting;
+use crate::store::pack::ViewAndRules;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -24,7 +24,7 @@ pub fn dialog(state: State) -> Option<AnyView> {
             ("Keys and mouse", definitions("keys", keys::HELP.map(|(keys, effect)| (keys.into(), effect.into()))))
         }
         Dialog::Fetch { url, setting } => ("Fetch this log?", fetch(state, url, *setting)),
-        Dialog::Kinship { title } => ("The same run, or another?", kinship(state, &title)),
+        Dialog::Relation { title } => ("The same run, or another?", relation(state, &title)),
     });
     let node = NodeRef::<leptos::html::Dialog>::new();
     crate::ui::reactive::effect(move || node.get().map(|dialog| dialog.show_modal()));
@@ -43,9 +43,9 @@ pub fn dialog(state: State) -> Option<AnyView> {
 }
 
 fn notes(state: State) -> AnyView {
-    let stage = state.stage.get();
+    let aligned = state.aligned.get();
     let of_run = |run: usize| {
-        let log = stage.log(run);
+        let log = aligned.log(run);
         let [info, warnings, errors, fatal] = log.summary.levels.map(crate::words::number);
         let counts =
             ("Apiserver records".to_owned(), format!("{info} info, {warnings} warning, {errors} error, {fatal} fatal"));
@@ -62,10 +62,10 @@ fn notes(state: State) -> AnyView {
         let excerpt = "This is an excerpt: it has every bar and dot, but only the log lines behind them. The counts are the original's.";
         view! { <h3>{log.title.clone()}</h3> {log.summary.excerpt.then(|| paragraph("caution", excerpt))} {definitions("figures", [counts].into_iter().chain(notes))} }
     };
-    stage.shown().map(of_run).collect_view().into_any()
+    aligned.shown().map(of_run).collect_view().into_any()
 }
 
-fn fetch(state: State, url: String, setting: Setting) -> AnyView {
+fn fetch(state: State, url: String, setting: ViewAndRules) -> AnyView {
     let address = url.clone();
     let agree = move || {
         state.dialog.set(None);
@@ -79,16 +79,16 @@ fn fetch(state: State, url: String, setting: Setting) -> AnyView {
     .into_any()
 }
 
-fn kinship(state: State, title: &str) -> AnyView {
+fn relation(state: State, title: &str) -> AnyView {
     let answer = move |intent| {
         move || {
             state.dialog.set(None);
             spawn_local(opening::decide(state, intent));
         }
     };
-    let stage = state.stage.get();
+    let aligned = state.aligned.get();
     view! {
-        {paragraph("", format!("The times in {title} do not settle whether it belongs to {}.", stage.log(stage.main).title))}
+        {paragraph("", format!("The times in {title} do not settle whether it belongs to {}.", aligned.log(aligned.main).title))}
         <div class="actions">
             {button("", "Add to this run", answer(Intent::Merge))}
             {button("", "Compare as another run", answer(Intent::Compare))}

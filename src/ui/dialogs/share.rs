@@ -1,7 +1,7 @@
 //! Makes a link that carries the run, and shows what leaves in it.
 
 use super::file_name;
-use crate::share::link::{self, Shared};
+use crate::store::link::{self, Shared};
 use crate::ui::browser;
 use crate::ui::reactive::effect;
 use crate::ui::reactive::live;

@@ -5,12 +5,12 @@ use super::{Job, Parcel, Reply, wire};
 use crate::analysis::Run;
 use crate::collect::Loader;
 use crate::limits;
+use crate::mask::Masker;
 use crate::read::source::Sources;
 use crate::read::unpack::{HEAD_BYTES, Packing};
 use crate::refusal::Refusal;
-use crate::share::link::{self, Shared};
-use crate::share::mask::Masker;
-use crate::share::pack::{self, Extent, Setting, Sourced};
+use crate::store::link::{self, Shared};
+use crate::store::pack::{self, Extent, Sourced, ViewAndRules};
 use crate::ui::browser;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
@@ -41,7 +41,7 @@ fn reply(reply: &Reply, runs: &[Run], texts: &[Vec<Blob>]) {
     scope().post_message_with_transfer(&message, &buffers).unwrap_throw();
 }
 
-fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], setting: Option<&Setting>) {
+fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], setting: Option<&ViewAndRules>) {
     let wasm_bytes =
         browser::get(&browser::get(&wasm_bindgen::memory(), "buffer"), "byteLength").as_f64().unwrap_or(0.0);
     reply(
@@ -74,7 +74,7 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
     let texts: Vec<Texts> = texts.into_iter().map(Texts).collect();
     let sourced: Vec<Sourced> = runs.iter().zip(&texts).map(|(run, texts)| (run, texts as &dyn Sources)).collect();
     let files = texts.first().map_or(&[][..], |files| &files.0);
-    let parse = |setting: &str| serde_json::from_str::<Setting>(setting).unwrap_or_default();
+    let parse = |setting: &str| serde_json::from_str::<ViewAndRules>(setting).unwrap_or_default();
     match job {
         Job::Load { title, paths, passed_over } => load(&title, &paths, files, passed_over).await?,
         Job::Unpack => unpack(&whole("The link", files.first().ok_or(Refusal::LinkDamaged)?)?)?,
@@ -94,7 +94,7 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
             reply(&Reply::Shared(Shared::new(&sourced, &parse(&setting), mask)?), &[], &[])
         }
         Job::Pack => reply(
-            &Reply::Packed(pack::compress(&pack::plain(&sourced, &Setting::default(), Extent::Whole, None)?)),
+            &Reply::Packed(pack::compress(&pack::plain(&sourced, &ViewAndRules::default(), Extent::Whole, None)?)),
             &[],
             &[],
         ),

@@ -11,7 +11,7 @@ pub use client::{Slot, warm_up};
 pub use jobs::serve;
 pub use wire::Parcel;
 
-use crate::share::link::Shared;
+use crate::store::link::Shared;
 use crate::view::filter::{Filter, Matches};
 use serde::{Deserialize, Serialize};
 

@@ -7,11 +7,10 @@ mod small;
 pub use requests::median;
 
 use super::facet::Facet;
-use super::filter::{self, Passing};
-use super::{Selection, Stage, Tab, Window};
+use super::filter::{self, Filtered};
+use super::{AlignedRuns, Selection, Tab, Window};
 use crate::analysis::Target;
 use crate::model::{Level, RecordId};
-use crate::sorting::Sort as _;
 use std::sync::Arc;
 
 pub struct Table {
@@ -58,8 +57,8 @@ pub struct Sort {
 
 /// What a table is asked to show.
 pub struct Query {
-    pub stage: Arc<Stage>,
-    pub passing: Arc<Passing>,
+    pub aligned: Arc<AlignedRuns>,
+    pub filtered: Arc<Filtered>,
     /// The run that it lists.
     pub run: usize,
     pub window: Window,
@@ -82,21 +81,21 @@ pub fn of(tab: Tab, query: &Query) -> Table {
 
 /// The records in the window that pass the text filter, in order of time.
 pub fn records(query: &Query) -> Vec<RecordId> {
-    let (log, (from, to)) = (query.stage.log(query.run), query.stage.times(query.run, query.window));
+    let (log, (from, to)) = (query.aligned.log(query.run), query.aligned.times(query.run, query.window));
     let later = &log.order[log.order.partition_point(|id| log.record(*id).time < from)..];
     let within = later[..later.partition_point(|id| log.record(*id).time <= to)].iter().copied();
-    within.filter(|id| filter::is_match(query.passing.matches.get(query.run), *id)).collect()
+    within.filter(|id| filter::is_match(query.filtered.matches.get(query.run), *id)).collect()
 }
 
 fn log(query: &Query) -> Table {
     const COLUMNS: &[Column] = &[Column("Time", Width::Number), Column("Record", Width::Wide)];
-    let (stage, run, clock, mut records) = (query.stage.clone(), query.run, query.clock, records(query));
+    let (aligned, run, clock, mut records) = (query.aligned.clone(), query.run, query.clock, records(query));
     if query.sort.is_some_and(|sort| sort.descending) {
         records.reverse();
     }
     let length = records.len();
     let row = move |index: usize| {
-        let (log, id) = (stage.log(run), records[index]);
+        let (log, id) = (aligned.log(run), records[index]);
         Row {
             cells: vec![super::moment(log, log.record(id).time, clock), String::new()],
             action: Some(Action::Select(Selection { run, target: Target::record(log, id) })),
@@ -130,7 +129,7 @@ fn number(number: usize) -> Cell {
 
 fn built(columns: &'static [Column], mut rows: Vec<(Vec<Cell>, Row)>, sort: Option<Sort>, footnote: String) -> Table {
     if let Some(Sort { column, descending }) = sort.filter(|sort| sort.column < columns.len()) {
-        rows.sort_with(|(a, _), (b, _)| {
+        rows.sort_by(|(a, _), (b, _)| {
             let order = (a[column].1, &a[column].0).cmp(&(b[column].1, &b[column].0));
             if descending { order.reverse() } else { order }
         });

@@ -3,16 +3,19 @@
 use super::{Action, Column, Query, Row, Table, Width, built, number, span, text};
 use crate::analysis::Target;
 use crate::model::{Level, Request};
-use crate::sorting::Sort as _;
 use crate::time::Span;
 use crate::view::facet::{Facet, Values};
 use crate::view::{Selection, moment};
 use crate::words::count;
 
 fn in_view(query: &Query) -> Vec<u32> {
-    let (log, (from, to)) = (query.stage.log(query.run), query.stage.times(query.run, query.window));
+    let (log, (from, to)) = (query.aligned.log(query.run), query.aligned.times(query.run, query.window));
     let overlaps = |request: &Request| request.start <= to && request.end() >= from;
-    query.passing.requests[query.run].iter().copied().filter(|index| overlaps(&log.requests[*index as usize])).collect()
+    query.filtered.requests[query.run]
+        .iter()
+        .copied()
+        .filter(|index| overlaps(&log.requests[*index as usize]))
+        .collect()
 }
 
 pub fn list(query: &Query) -> Table {
@@ -25,17 +28,17 @@ pub fn list(query: &Query) -> Table {
         Column("Cause", Width::Medium),
         Column("Status", Width::Short),
     ];
-    let (stage, run, clock, mut order) = (query.stage.clone(), query.run, query.clock, in_view(query));
+    let (aligned, run, clock, mut order) = (query.aligned.clone(), query.run, query.clock, in_view(query));
     if let Some(sort) = query.sort {
-        let requests = || order.iter().map(|index| &stage.log(run).requests[*index as usize]);
+        let requests = || order.iter().map(|index| &aligned.log(run).requests[*index as usize]);
         let keys: Vec<i64> = match sort.column {
             0 => requests().map(|request| request.start.0).collect(),
             1 => requests().map(|request| request.duration.0).collect(),
             column @ 2..=5 => {
-                let mut values = Values::new(Facet::ALL[column - 2], stage.log(run));
+                let mut values = Values::new(Facet::ALL[column - 2], aligned.log(run));
                 let numbers: Vec<usize> = requests().map(|request| values.number(request)).collect();
                 let mut sorted = values.texts.clone();
-                sorted.sort_on(|item| *item);
+                sorted.sort();
                 let ranks: Vec<usize> =
                     values.texts.iter().map(|text| sorted.partition_point(|other| other < text)).collect();
                 numbers.into_iter().map(|number| ranks[number] as i64).collect()
@@ -48,14 +51,15 @@ pub fn list(query: &Query) -> Table {
         order = keyed.into_iter().map(|(_, index)| index).collect();
     }
     let (length, order) = (order.len(), std::sync::Arc::new(order));
-    let (listed, study) = (order.clone(), stage.studies[run].clone());
+    let (listed, analysis) = (order.clone(), aligned.analyses[run].clone());
     let position = move |selection: Selection| {
-        let is_selected =
-            |index: &u32| Target::request(study.log(), &study.log().requests[*index as usize]) == selection.target;
+        let is_selected = |index: &u32| {
+            Target::request(analysis.log(), &analysis.log().requests[*index as usize]) == selection.target
+        };
         (selection.run == run).then(|| listed.iter().position(is_selected))?
     };
     let row = move |index: usize| {
-        let log = stage.log(run);
+        let log = aligned.log(run);
         let request = &log.requests[order[index] as usize];
         let failed = request.is(Request::FAILED);
         let status = if request.status > 0 {
@@ -93,7 +97,7 @@ pub fn breakdown(query: &Query) -> Table {
         Column("Median", Width::Number),
         Column("Maximum", Width::Number),
     ];
-    let log = query.stage.log(query.run);
+    let log = query.aligned.log(query.run);
     let mut values = Values::new(query.facet, log);
     let mut durations: Vec<Vec<Span>> = Vec::new();
     for request in in_view(query).iter().map(|index| &log.requests[*index as usize]) {
@@ -102,7 +106,7 @@ pub fn breakdown(query: &Query) -> Table {
         durations[value].push(request.duration);
     }
     let mut groups: Vec<(&str, Vec<Span>)> = values.texts.into_iter().zip(durations).collect();
-    groups.sort_on(|(_, durations)| std::cmp::Reverse(durations.len()));
+    groups.sort_by_key(|(_, durations)| std::cmp::Reverse(durations.len()));
     let row = |(value, durations): (&str, Vec<Span>)| {
         let longest = durations.iter().copied().max().unwrap_or_default();
         let cells = vec![text(value), number(durations.len()), span(median(&durations)), span(longest)];

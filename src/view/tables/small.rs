@@ -5,7 +5,6 @@ use crate::analysis::boots::Ending;
 use crate::analysis::compare::{Entry, letter};
 use crate::analysis::{Target, warnings};
 use crate::model::{Level, Policy};
-use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
 use crate::view::filter::is_match;
 use crate::view::{Selection, moment};
@@ -16,7 +15,7 @@ fn selecting(run: usize, target: Target, level: Option<Level>) -> Row {
 }
 
 fn time(query: &Query, time: Time) -> Cell {
-    Cell(moment(query.stage.log(query.run), time, query.clock), Some(time.0))
+    Cell(moment(query.aligned.log(query.run), time, query.clock), Some(time.0))
 }
 
 /// Everything that the Gantt draws, so that it can stand in for the chart.
@@ -28,18 +27,18 @@ pub fn phases(query: &Query) -> Table {
         Column("Duration", Width::Number),
         Column("Of the log", Width::Number),
     ];
-    let study = &query.stage.studies[query.run];
-    let (run, log) = (&study.run, study.log());
+    let analysis = &query.aligned.analyses[query.run];
+    let (run, log) = (&analysis.run, analysis.log());
     let mut rows = Vec::new();
     let mut add = |name: &str, kind: &str, target: Target, duration: Cell, level, passes: bool| {
-        let place = query.stage.place(Selection { run: query.run, target });
+        let place = query.aligned.place(Selection { run: query.run, target });
         if passes && place.is_some_and(|place| query.window.overlaps(place.start, place.end)) {
             let share = Cell(words::percent(Span(duration.1.unwrap_or(0)).share_of(log.span())), duration.1);
             let cells = vec![text(name), text(kind), time(query, log.start + target.start), duration, share];
             rows.push((cells, selecting(query.run, target, level)));
         }
     };
-    let passes = |records: &mut dyn Iterator<Item = u32>| query.passing.any(query.run, records);
+    let passes = |records: &mut dyn Iterator<Item = u32>| query.filtered.any(query.run, records);
     for boot in &run.boots {
         if run.boots.len() > 1 {
             let is_fatal = matches!(boot.ending, Ending::Fatal(..));
@@ -70,7 +69,7 @@ pub fn phases(query: &Query) -> Table {
             }
         }
     }
-    for component in &study.components {
+    for component in &analysis.components {
         let (duration, mut records) =
             (Cell(component.figure(), Some(component.duration().0)), component.signs.iter().map(|sign| sign.record));
         add(&component.label, "component", component.target(log), duration, None, passes(&mut records));
@@ -101,7 +100,7 @@ pub fn phases(query: &Query) -> Table {
             passes(&mut stall.members(log).map(|request| request.record)),
         );
     }
-    rows.sort_on(|(cells, _)| cells[2].1);
+    rows.sort_by_key(|(cells, _)| cells[2].1);
     built(COLUMNS, rows, query.sort, "A ~ marks an inferred figure, and ≥ one that is only what was observed.".into())
 }
 
@@ -113,12 +112,12 @@ pub fn warnings(query: &Query) -> Table {
         Column("Last", Width::Number),
         Column("Message", Width::Wide),
     ];
-    let (run, (from, to)) = (&query.stage.studies[query.run].run, query.stage.times(query.run, query.window));
-    let (log, matches) = (&run.log, query.passing.matches.get(query.run));
+    let (run, (from, to)) = (&query.aligned.analyses[query.run].run, query.aligned.times(query.run, query.window));
+    let (log, matches) = (&run.log, query.filtered.matches.get(query.run));
     let (mut groups, _) =
         warnings::survey(log, |id| (from..=to).contains(&log.record(id).time) && is_match(matches, id));
     let reason = |group: &warnings::Group| log.messages[group.message].harmless.as_ref();
-    groups.sort_on(|group| (reason(group).is_some(), std::cmp::Reverse((group.level, group.count))));
+    groups.sort_by_key(|group| (reason(group).is_some(), std::cmp::Reverse((group.level, group.count))));
     let harmless: usize = groups.iter().filter(|group| reason(group).is_some()).map(|group| group.count).sum();
     let whole: foldhash::HashMap<usize, Target> =
         run.warnings.iter().map(|group| (group.message, group.target(log))).collect();
@@ -146,7 +145,7 @@ pub fn differences(query: &Query) -> Table {
         Column("Change", Width::Short),
         Column("Note", Width::Wide),
     ];
-    let Some(comparison) = &query.stage.comparison else { return built(COLUMNS, Vec::new(), None, String::new()) };
+    let Some(comparison) = &query.aligned.comparison else { return built(COLUMNS, Vec::new(), None, String::new()) };
     let run = comparison.others().find(|run| *run == query.run).or(comparison.others().next()).unwrap_or(query.run);
     let figure = |entry: Option<&Entry>| {
         entry.map_or(Cell("–".into(), Some(-1)), |entry| Cell(entry.figure.clone(), Some(entry.cost.0)))

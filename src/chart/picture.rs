@@ -6,8 +6,8 @@ use super::pen::Font;
 use super::rows::{Mark, Rows, Style};
 use super::scatter::Scatter;
 use super::{AXIS_HEIGHT, Frame, Ink, Pen, Shape, Theme};
-use crate::view::filter::Passing;
-use crate::view::{Stage, View, Window};
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, View, Window};
 use crate::words;
 use plotters::prelude::{IntoDrawingArea, SVGBackend};
 
@@ -17,7 +17,7 @@ const MOST_ROWS: usize = 300;
 const LINE: f64 = 18.0;
 const LEGEND_HEIGHT: f64 = 34.0;
 
-pub struct Sheet {
+pub struct Picture {
     title: String,
     summary: Vec<String>,
     rows: Rows,
@@ -37,10 +37,10 @@ pub fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
     lines
 }
 
-impl Sheet {
-    pub fn new(stage: &Stage, passing: &Passing, view: &View) -> Sheet {
-        let mut rows = Rows::new(stage, passing, &view.toggled);
-        let findings = stage.findings();
+impl Picture {
+    pub fn new(aligned: &AlignedRuns, filtered: &Filtered, view: &View) -> Picture {
+        let mut rows = Rows::new(aligned, filtered, &view.toggled);
+        let findings = aligned.findings();
         let mut summary =
             findings.first().map(|finding| wrap(&finding.text, Font::LABEL, WIDTH - 24.0)).unwrap_or_default();
         summary.extend(
@@ -49,8 +49,8 @@ impl Sheet {
         );
         summary.extend((!view.filter.is_empty()).then(|| "A filter is in force.".into()));
         rows.rows.truncate(MOST_ROWS);
-        let frame = Frame::new(stage, WIDTH, stage.window(view.zoom), view.clock);
-        Sheet { title: stage.title(), summary, rows, dots: Dots::new(stage, passing, view.colour), frame }
+        let frame = Frame::new(aligned, WIDTH, aligned.window(view.zoom), view.clock);
+        Picture { title: aligned.title(), summary, rows, dots: Dots::new(aligned, filtered, view.colour), frame }
     }
 
     fn head_height(&self) -> f64 {

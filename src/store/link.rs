@@ -1,8 +1,8 @@
 //! The address fragments that the page opens, and the saved file that stands in for one that would be too long.
 
-use super::mask::Masker;
-use super::pack::{self, Extent, Setting, Sourced};
+use super::pack::{self, Extent, Sourced, ViewAndRules};
 use crate::limits;
+use crate::mask::Masker;
 use crate::read::text;
 use crate::refusal::Refusal;
 use base64::Engine;
@@ -34,7 +34,7 @@ pub struct Shared {
 
 impl Shared {
     /// The whole log if that fits a link, else an excerpt if that does, else as much as a file may hold.
-    pub fn new(runs: &[Sourced], setting: &Setting, mask: bool) -> Result<Shared, Refusal> {
+    pub fn new(runs: &[Sourced], setting: &ViewAndRules, mask: bool) -> Result<Shared, Refusal> {
         let mut masker = mask.then(|| Masker::learn(runs)).transpose()?;
         let mut attempt = |extent| {
             let plain = pack::plain(runs, setting, extent, masker.as_mut())?;
@@ -117,7 +117,7 @@ fn is_payload(text: &str) -> bool {
 #[derive(Debug, PartialEq)]
 pub enum Fragment {
     Packed(Vec<u8>),
-    Hosted { url: String, setting: Box<Setting> },
+    Hosted { url: String, setting: Box<ViewAndRules> },
 }
 
 impl Fragment {
@@ -148,7 +148,7 @@ impl Fragment {
     }
 }
 
-pub fn hosted_address(base: &str, url: &str, setting: &Setting) -> String {
+pub fn hosted_address(base: &str, url: &str, setting: &ViewAndRules) -> String {
     let url = percent_encoding::utf8_percent_encode(url, percent_encoding::NON_ALPHANUMERIC);
     let view = BASE64.encode(serde_json::to_string(setting).unwrap_or_default());
     format!("{}#url={url}&view={VERSION}.{}.{view}z", base.split('#').next().unwrap_or_default(), view.len())

@@ -2,15 +2,14 @@
 //!
 //! Format 1 is one zlib stream: a line of JSON ([`Header`]), then the texts that it lists. `docs/sharing.md` has more.
 
-use super::mask::Masker;
 use crate::analysis::Run;
 use crate::analysis::rules::Rule;
-use crate::collect::{Known, Loader};
+use crate::collect::{Loader, StoredOrigin};
 use crate::limits;
+use crate::mask::Masker;
 use crate::model::{Log, RecordId, Summary};
 use crate::read::source::{self, Sources, Spool};
 use crate::refusal::Refusal;
-use crate::sorting::Sort as _;
 use crate::view::View;
 use serde::{Deserialize, Serialize};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -21,7 +20,7 @@ pub type Sourced<'a> = (&'a Run, &'a dyn Sources);
 /// What travels with the runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Setting {
+pub struct ViewAndRules {
     pub view: View,
     pub rules: Vec<Rule>,
 }
@@ -30,7 +29,7 @@ pub struct Setting {
 struct Header {
     runs: Vec<PackedRun>,
     #[serde(default)]
-    setting: Setting,
+    setting: ViewAndRules,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +42,7 @@ struct PackedRun {
 #[derive(Serialize, Deserialize)]
 struct PackedText {
     bytes: u64,
-    known: Known,
+    known: StoredOrigin,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +66,7 @@ impl Extent {
                 let boots = run.boots.iter().flat_map(|boot| [boot.first_record, boot.last_record]);
                 let requests =
                     log.requests.iter().map(|request| request.record).chain(log.evidence.iter().map(|pair| pair[1]));
-                log.events
+                log.observations
                     .iter()
                     .map(|event| event.record)
                     .chain(requests)
@@ -76,7 +75,7 @@ impl Extent {
                     .collect()
             }
         };
-        records.sort_nearly_sorted(|item| *item);
+        records.sort();
         records.dedup();
         records
     }
@@ -92,7 +91,7 @@ impl Extent {
 /// The packed runs before compression.
 pub fn plain(
     runs: &[Sourced],
-    setting: &Setting,
+    setting: &ViewAndRules,
     extent: Extent,
     mut masker: Option<&mut Masker>,
 ) -> Result<String, Refusal> {
@@ -121,7 +120,7 @@ pub fn plain(
             let stream = log.stream_of(first);
             let year = log.record(first).time.year(stream.utc_offset);
             body.push_str(&text);
-            let known = Known {
+            let known = StoredOrigin {
                 server: servers[stream.server].clone(),
                 year,
                 utc_offset_s: stream.utc_offset.as_secs() as i64,
@@ -145,7 +144,7 @@ pub fn compress(plain: &str) -> Vec<u8> {
 }
 
 /// Reads packed runs. The text of each goes to a new spool.
-pub fn open<S: Spool + Default>(packed: &[u8]) -> Result<(Vec<(Log, S)>, Setting), Refusal> {
+pub fn open<S: Spool + Default>(packed: &[u8]) -> Result<(Vec<(Log, S)>, ViewAndRules), Refusal> {
     const HEADER_BYTES: u64 = 16 << 20;
     let mut reader = BufReader::with_capacity(64 << 10, flate2::bufread::ZlibDecoder::new(packed));
     let mut line = Vec::new();

@@ -5,7 +5,7 @@ use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Event {
+pub struct Observation {
     pub time: Time,
     pub record: RecordId,
     pub fact: Fact,

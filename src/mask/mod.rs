@@ -7,13 +7,12 @@ mod contexts;
 mod scanner;
 mod shapes;
 
-use super::pack::{self, Setting, Sourced};
 use crate::model::{Fact, Interner, Log, Summary, client_of};
 use crate::parse::audit::AuditEvent;
 use crate::parse::{self, Meaning};
 use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
-use crate::sorting::Sort as _;
+use crate::store::pack::{self, Sourced, ViewAndRules};
 use foldhash::{HashMap, HashSet};
 
 const REMOVED: &str = "REMOVED";
@@ -60,7 +59,7 @@ impl Masker {
                 masker.stand_in(Secret::Node, node);
             }
             let mut records = log.order.clone();
-            records.sort_nearly_sorted(|item| *item);
+            records.sort();
             read::source::visit_records(log, *sources, &records, &mut |_, bytes| {
                 _ = masker.rewritten(&read::reread(bytes))
             })
@@ -70,7 +69,7 @@ impl Masker {
     }
 
     fn keep_chart_names(&mut self, log: &Log) {
-        let of_events = log.events.iter().filter_map(|event| match event.fact {
+        let of_events = log.observations.iter().filter_map(|event| match event.fact {
             Fact::Group(name) | Fact::Service(name) | Fact::FirstUse(name) | Fact::Version(name) => Some(name),
             Fact::CacheWait(name) | Fact::CacheSynced(name) | Fact::WebhookFailure { webhook: name, .. } => Some(name),
             _ => None,
@@ -127,7 +126,7 @@ impl Masker {
         Some(self.text(&unescaped)).filter(|masked| *masked != unescaped).unwrap_or_else(|| pattern.into())
     }
 
-    pub fn setting(&mut self, setting: &Setting) -> Setting {
+    pub fn setting(&mut self, setting: &ViewAndRules) -> ViewAndRules {
         let mut masked = setting.clone();
         let filter = &mut masked.view.filter;
         filter.text = self.pattern(&filter.text);
@@ -168,7 +167,7 @@ impl Masker {
         let most = |secret| if secret == Secret::Id { 3 } else { 100 };
         let mut pairs: Vec<_> =
             self.stand_ins.iter().filter(|(_, (secret, number))| *number <= most(*secret)).collect();
-        pairs.sort_on(|(_, stand_in)| **stand_in);
+        pairs.sort_by_key(|(_, stand_in)| **stand_in);
         pairs.into_iter().map(|(value, (secret, number))| (value.clone(), label(*secret, *number))).collect()
     }
 }

@@ -1,12 +1,11 @@
 //! The JSON report. Scripts rely on its field names; `docs/reports.md` describes them.
 
-use crate::analysis::Study;
+use crate::analysis::Analysis;
 use crate::analysis::compare::{Comparison, EntryKind, letter};
 use crate::analysis::findings::Finding;
 use crate::analysis::stalls::Cause;
 use crate::model::{Log, Name, NoteKind, Policy, Request};
-use crate::sorting::Sort as _;
-use crate::view::Stage;
+use crate::view::AlignedRuns;
 use serde::{Serialize, Serializer};
 
 const FORMAT: u32 = 1;
@@ -120,10 +119,10 @@ struct Difference<'a> {
     like_for_like: bool,
 }
 
-pub fn json(stage: &Stage) -> String {
-    let text = match &stage.comparison {
+pub fn json(aligned: &AlignedRuns) -> String {
+    let text = match &aligned.comparison {
         Some(comparison) => serde_json::to_string_pretty(&compared(comparison)),
-        None => serde_json::to_string_pretty(&report(&stage.studies[stage.main])),
+        None => serde_json::to_string_pretty(&report(&aligned.analyses[aligned.main])),
     };
     text.unwrap_or_default() + "\n"
 }
@@ -136,8 +135,8 @@ fn sentences(findings: &[Finding]) -> Vec<Sentence<'_>> {
     findings.iter().map(|finding| Sentence { text: &finding.text, next: &finding.next }).collect()
 }
 
-fn report(study: &Study) -> Report<'_> {
-    let (run, log) = (&study.run, study.log());
+fn report(analysis: &Analysis) -> Report<'_> {
+    let (run, log) = (&analysis.run, analysis.log());
     let boots = run.starts().map(|boot| Boot {
         server: &log.servers[boot.server],
         version: known(log, boot.version),
@@ -173,19 +172,19 @@ fn report(study: &Study) -> Report<'_> {
         records: log.summary.records(),
         duration_s: log.span().as_secs(),
         boots: boots.collect(),
-        phases: phases(study),
+        phases: phases(analysis),
         requests: log,
         stalls: stalls.collect(),
         webhooks: webhooks.collect(),
-        findings: sentences(&study.findings),
+        findings: sentences(&analysis.findings),
         diagnostics: notes.map(|note| Diagnostic { text: &note.text, count: note.count }).collect(),
     }
 }
 
 /// Control-plane phases and components, in order of start.
-pub fn phases(study: &Study) -> Vec<Phase<'_>> {
-    let log = study.log();
-    let control_plane = study.run.boots.iter().flat_map(|boot| &boot.phases).map(|phase| Phase {
+pub fn phases(analysis: &Analysis) -> Vec<Phase<'_>> {
+    let log = analysis.log();
+    let control_plane = analysis.run.boots.iter().flat_map(|boot| &boot.phases).map(|phase| Phase {
         name: &phase.name,
         kind: "control-plane",
         start_s: log.elapsed(phase.start),
@@ -194,7 +193,7 @@ pub fn phases(study: &Study) -> Vec<Phase<'_>> {
         charged_s: phase.length().as_secs(),
         inferred: phase.is_inferred(),
     });
-    let components = study.components.iter().map(|component| Phase {
+    let components = analysis.components.iter().map(|component| Phase {
         name: &component.label,
         kind: "component",
         start_s: log.elapsed(component.start()),
@@ -204,7 +203,7 @@ pub fn phases(study: &Study) -> Vec<Phase<'_>> {
         inferred: component.end().is_some_and(|end| end > component.last_sign()),
     });
     let mut phases: Vec<Phase> = control_plane.chain(components).collect();
-    phases.sort_on(|item| item.start_s);
+    phases.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
     phases
 }
 
@@ -229,7 +228,7 @@ fn all_requests<S: Serializer>(log: &&Log, serializer: S) -> Result<S::Ok, S::Er
 }
 
 fn compared(comparison: &Comparison) -> Compared<'_> {
-    let runs = comparison.studies.iter().enumerate().map(|(run, study)| {
+    let runs = comparison.analyses.iter().enumerate().map(|(run, analysis)| {
         let differences = if run == comparison.baseline { Vec::new() } else { comparison.differences(run) };
         let differences = differences.into_iter().map(|difference| Difference {
             name: &difference.line.label,
@@ -248,10 +247,10 @@ fn compared(comparison: &Comparison) -> Compared<'_> {
         let delta_s = comparison.span_delta(run).as_secs();
         ComparedRun {
             run: letter(run),
-            title: &study.log().title,
+            title: &analysis.log().title,
             delta_s,
             differences: differences.collect(),
-            report: report(study),
+            report: report(analysis),
         }
     });
     Compared {

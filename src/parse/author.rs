@@ -4,7 +4,7 @@ use super::{Meaning, Uncharted, is_apiserver_port};
 use crate::model::{Fact, Names, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Voice {
+pub enum Author {
     /// Only kube-apiserver prints this.
     Apiserver,
     /// Any API server does, aggregated ones too; next to other components it is kube-apiserver's.
@@ -15,9 +15,9 @@ pub enum Voice {
 }
 
 /// Source files, without `.go`.
-const FILES: &[(Voice, &str)] = &[
+const FILES: &[(Author, &str)] = &[
     (
-        Voice::Apiserver,
+        Author::Apiserver,
         "aggregator alloc apf_controller apiapproval_controller apiservice_controller autoregister_controller \
          available_controller cidrallocator cluster_authentication_trust_controller crd_finalizer \
          crdregistration_controller customresource_discovery_controller customresource_handler \
@@ -26,26 +26,26 @@ const FILES: &[(Voice, &str)] = &[
          repairip storage_flowcontrol storage_rbac storage_scheduling system_namespaces_controller",
     ),
     (
-        Voice::ApiLibrary,
+        Author::ApiLibrary,
         "api_enablement authentication cache cacher client clientconn compact controller delegator dispatcher finisher \
          genericapiserver handler hooks httplog lease logging object_count_tracker passthrough policy_source status store \
          timeout watch_cache watcher wrap writers",
     ),
     (
-        Voice::Other("kube-controller-manager"),
+        Author::Other("kube-controller-manager"),
         "controllermanager garbagecollector node_lifecycle_controller replica_set range_allocator deployment_controller \
          job_controller resource_quota_monitor resource_quota_controller attach_detach_controller namespace_controller \
          endpointslice_controller daemon_controller pv_controller stateful_set",
     ),
     (
-        Voice::Other("the kubelet"),
+        Author::Other("the kubelet"),
         "kubelet kubelet_node_status kubelet_pods kubelet_volumes kuberuntime_manager pod_workers reconciler_common \
          operation_generator eviction_manager container_manager_linux pod_startup_latency_tracker status_manager \
          topology_manager cpu_manager remote_runtime prober",
     ),
-    (Voice::Other("kube-scheduler"), "scheduler schedule_one scheduling_queue eventhandlers framework"),
-    (Voice::Other("kube-proxy"), "proxier server_others server_linux conntrack"),
-    (Voice::Other("metrics-server"), "scraper"),
+    (Author::Other("kube-scheduler"), "scheduler schedule_one scheduling_queue eventhandlers framework"),
+    (Author::Other("kube-proxy"), "proxier server_others server_linux conntrack"),
+    (Author::Other("metrics-server"), "scraper"),
 ];
 
 /// The caches that kube-apiserver waits for. Other components wait for theirs in the same words.
@@ -59,10 +59,10 @@ const APISERVER_CACHES: [&str; 7] = [
     "*generic.policySource",
 ];
 
-pub fn of(caller: &str, meaning: &Meaning, names: &Names) -> Voice {
+pub fn of(caller: &str, meaning: &Meaning, names: &Names) -> Author {
     match meaning {
-        Meaning::Request(timed) if timed.request.is(Request::TRACED) => Voice::Apiserver,
-        Meaning::Request(_) | Meaning::Block(_) | Meaning::Uncharted(Uncharted::Stream) => Voice::ApiLibrary,
+        Meaning::Request(timed) if timed.request.is(Request::TRACED) => Author::Apiserver,
+        Meaning::Request(_) | Meaning::Block(_) | Meaning::Uncharted(Uncharted::Stream) => Author::ApiLibrary,
         Meaning::Fact(fact) => match fact {
             Fact::ExternalHost(_)
             | Fact::AdmissionLoaded
@@ -70,28 +70,28 @@ pub fn of(caller: &str, meaning: &Meaning, names: &Names) -> Voice {
             | Fact::EndpointsReset
             | Fact::Service(_)
             | Fact::FirstUse(_)
-            | Fact::WebhookFailure { .. } => Voice::Apiserver,
-            Fact::Serving { port: 10257 } => Voice::Other("kube-controller-manager"),
-            Fact::Serving { port: 10259 } => Voice::Other("kube-scheduler"),
-            Fact::Serving { port } if is_apiserver_port(*port) => Voice::ApiLibrary,
+            | Fact::WebhookFailure { .. } => Author::Apiserver,
+            Fact::Serving { port: 10257 } => Author::Other("kube-controller-manager"),
+            Fact::Serving { port: 10259 } => Author::Other("kube-scheduler"),
+            Fact::Serving { port } if is_apiserver_port(*port) => Author::ApiLibrary,
             Fact::CacheWait(name) | Fact::CacheSynced(name)
                 if APISERVER_CACHES.iter().any(|cache| names[*name].starts_with(cache)) =>
             {
-                Voice::ApiLibrary
+                Author::ApiLibrary
             }
-            Fact::Group(_) | Fact::ShuttingDown => Voice::ApiLibrary,
+            Fact::Group(_) | Fact::ShuttingDown => Author::ApiLibrary,
             _ => of_file(caller),
         },
         _ => of_file(caller),
     }
 }
 
-fn of_file(caller: &str) -> Voice {
-    static BY_FILE: std::sync::LazyLock<foldhash::HashMap<&str, Voice>> = std::sync::LazyLock::new(|| {
-        FILES.iter().flat_map(|(voice, files)| files.split_ascii_whitespace().map(|file| (file, *voice))).collect()
+fn of_file(caller: &str) -> Author {
+    static BY_FILE: std::sync::LazyLock<foldhash::HashMap<&str, Author>> = std::sync::LazyLock::new(|| {
+        FILES.iter().flat_map(|(author, files)| files.split_ascii_whitespace().map(|file| (file, *author))).collect()
     });
     match caller.strip_suffix(".go").unwrap_or(caller) {
-        file if file.ends_with("retry_interceptor") => Voice::ApiLibrary,
-        file => BY_FILE.get(file).copied().unwrap_or(Voice::Anyone),
+        file if file.ends_with("retry_interceptor") => Author::ApiLibrary,
+        file => BY_FILE.get(file).copied().unwrap_or(Author::Anyone),
     }
 }

@@ -1,11 +1,10 @@
 //! A summary to paste into a ticket.
 
-use crate::analysis::Study;
+use crate::analysis::Analysis;
 use crate::analysis::compare::{Change, Comparison, Entry};
 use crate::model::NoteKind;
-use crate::sorting::Sort as _;
 use crate::time::Span;
-use crate::view::Stage;
+use crate::view::AlignedRuns;
 use crate::words::{self, count};
 
 const MOST_ROWS: usize = 50;
@@ -44,12 +43,12 @@ fn table<const N: usize>(title: &str, header: [&str; N], rows: impl IntoIterator
     }
 }
 
-pub fn summary(stage: &Stage) -> String {
-    let mut text = format!("# {}\n\n", plain(&stage.title()));
-    for run in stage.shown() {
-        let (study, log) = (&stage.studies[run], stage.log(run));
-        let mut facts: Vec<String> = stage.comparison.iter().map(|comparison| comparison.name(run)).collect();
-        facts.extend(study.run.versions().into_iter().map(str::to_owned));
+pub fn summary(aligned: &AlignedRuns) -> String {
+    let mut text = format!("# {}\n\n", plain(&aligned.title()));
+    for run in aligned.shown() {
+        let (analysis, log) = (&aligned.analyses[run], aligned.log(run));
+        let mut facts: Vec<String> = aligned.comparison.iter().map(|comparison| comparison.name(run)).collect();
+        facts.extend(analysis.run.versions().into_iter().map(str::to_owned));
         facts.extend([
             log.date(),
             log.span().to_string(),
@@ -59,20 +58,20 @@ pub fn summary(stage: &Stage) -> String {
         text += &format!("{}\n\n", plain(&facts.join(" · ")));
     }
     text += "## Findings\n\n";
-    for (rank, finding) in stage.findings().iter().enumerate() {
+    for (rank, finding) in aligned.findings().iter().enumerate() {
         text += &format!("{}. {} _{}_\n", rank + 1, plain(&finding.text), plain(&finding.next));
     }
-    text + &stage.comparison.as_ref().map_or_else(|| run(&stage.studies[stage.main]), differences)
+    text + &aligned.comparison.as_ref().map_or_else(|| run(&aligned.analyses[aligned.main]), differences)
 }
 
-fn run(study: &Study) -> String {
-    let (run, log) = (&study.run, study.log());
+fn run(analysis: &Analysis) -> String {
+    let (run, log) = (&analysis.run, analysis.log());
     let share = |part: Span| words::percent(part.share_of(log.span()));
     let phases = run.boots.iter().flat_map(|boot| &boot.phases).map(|phase| {
         let figure = format!("{}{}", if phase.is_inferred() { "~" } else { "" }, phase.length());
         [phase.name.clone(), (phase.start - log.start).stopwatch(3), figure, share(phase.length())]
     });
-    let components = study.components.iter().map(|component| {
+    let components = analysis.components.iter().map(|component| {
         [component.label.clone(), log.moment(component.start()), component.figure(), component.share(log)]
     });
     let stalls = run.stalls.iter().map(|stall| {
@@ -89,7 +88,7 @@ fn run(study: &Study) -> String {
         [log.names[outage.webhook].into(), outage.policy.label().into(), failures, log.moment(outage.start), length]
     });
     let mut slowest: Vec<_> = log.requests.iter().collect();
-    slowest.sort_on(|request| std::cmp::Reverse(request.duration));
+    slowest.sort_by_key(|request| std::cmp::Reverse(request.duration));
     let requests = slowest.into_iter().take(SLOWEST_REQUESTS).map(|request| {
         let what = format!("{} {}", request.verb().label(), &log.names[request.resource]);
         [

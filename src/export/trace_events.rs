@@ -1,9 +1,8 @@
 //! The Trace Event format, which Perfetto opens.
 
 use crate::analysis::components::Tail;
-use crate::sorting::Sort as _;
 use crate::time::{Span, Time};
-use crate::view::Stage;
+use crate::view::AlignedRuns;
 use foldhash::HashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -32,14 +31,14 @@ struct File {
 /// A name, a start, an end, and one argument.
 type Slice = (String, Time, Time, (&'static str, String));
 
-pub fn json(stage: &Stage) -> String {
+pub fn json(aligned: &AlignedRuns) -> String {
     let mut events = Vec::new();
-    for run in stage.shown() {
-        let (study, log) = (&stage.studies[run], stage.log(run));
-        let phases = study.run.boots.iter().flat_map(|boot| &boot.phases);
+    for run in aligned.shown() {
+        let (analysis, log) = (&aligned.analyses[run], aligned.log(run));
+        let phases = analysis.run.boots.iter().flat_map(|boot| &boot.phases);
         let phases = phases
             .map(|phase| (phase.name.clone(), phase.start, phase.end, ("inferred", phase.is_inferred().to_string())));
-        let components = study.components.iter().map(|component| {
+        let components = analysis.components.iter().map(|component| {
             let end = match component.tail {
                 Tail::Until { .. } => "inferred",
                 Tail::Open => "not in the log",
@@ -52,7 +51,7 @@ pub fn json(stage: &Stage) -> String {
                 ("end", end.into()),
             )
         });
-        let stalls = study.run.stalls.iter().map(|stall| {
+        let stalls = analysis.run.stalls.iter().map(|stall| {
             (
                 format!("stall: {}", stall.cause.label(log)),
                 stall.start,
@@ -60,7 +59,7 @@ pub fn json(stage: &Stage) -> String {
                 ("requests", stall.requests.len().to_string()),
             )
         });
-        let outages = study.run.outages.iter().map(|outage| {
+        let outages = analysis.run.outages.iter().map(|outage| {
             (log.names[outage.webhook].into(), outage.start, outage.end, ("policy", outage.policy.label().into()))
         });
         let requests = log.requests.iter().map(|request| {
@@ -75,7 +74,7 @@ pub fn json(stage: &Stage) -> String {
             ("requests", requests.collect()),
         ];
         // Perfetto drops negative times, and a request may start before the first record.
-        let zero = stage.zero(run) + Span::from_secs(stage.earliest());
+        let zero = aligned.zero(run) + Span::from_secs(aligned.earliest());
         events.push(metadata("process_name", run + 1, 0, log.title.clone()));
         let mut first_thread = 1;
         for (category, slices) in groups {
@@ -106,7 +105,7 @@ fn lay_out(
     zero: Time,
     events: &mut Vec<Event>,
 ) -> usize {
-    slices.sort_on(|slice| slice.1);
+    slices.sort_by_key(|slice| slice.1);
     let mut busy_until: BinaryHeap<Reverse<(Time, usize)>> = BinaryHeap::new();
     for (name, start, end, argument) in slices {
         let free =

@@ -2,15 +2,13 @@
 
 use super::report;
 use crate::analysis::compare::letter;
-use crate::view::Stage;
+use crate::view::AlignedRuns;
 
 /// A quoted cell. A spreadsheet would run one that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
     let cell = crate::words::one_line(cell);
     let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
-    let mut quoted = vec![0; cell.len() * 2];
-    let (_, _, length) = csv_core::quote(cell.as_bytes(), &mut quoted, b'"', b'"', true);
-    format!("\"{}{}\"", if is_formula { "'" } else { "" }, String::from_utf8_lossy(&quoted[..length]))
+    format!("\"{}{}\"", if is_formula { "'" } else { "" }, cell.replace('"', "\"\""))
 }
 
 fn optional(value: Option<impl ToString>) -> String {
@@ -21,9 +19,9 @@ fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     rows.fold(format!("{header}\n"), |table, row| table + &row.join(",") + "\n")
 }
 
-pub fn phases(stage: &Stage) -> String {
-    let rows = stage.shown().flat_map(|run| {
-        report::phases(&stage.studies[run]).into_iter().map(move |phase| {
+pub fn phases(aligned: &AlignedRuns) -> String {
+    let rows = aligned.shown().flat_map(|run| {
+        report::phases(&aligned.analyses[run]).into_iter().map(move |phase| {
             let times =
                 [Some(phase.start_s), Some(phase.last_event_s), phase.end_s, Some(phase.charged_s)].map(optional);
             [text(phase.name), phase.kind.into()]
@@ -36,9 +34,9 @@ pub fn phases(stage: &Stage) -> String {
     table("name,kind,start_s,last_event_s,end_s,charged_s,inferred,run", rows)
 }
 
-pub fn requests(stage: &Stage) -> String {
-    let rows = stage.shown().flat_map(|run| {
-        report::requests(stage.log(run)).map(move |request| {
+pub fn requests(aligned: &AlignedRuns) -> String {
+    let rows = aligned.shown().flat_map(|run| {
+        report::requests(aligned.log(run)).map(move |request| {
             let mut row = vec![request.start_s.to_string(), request.duration_s.to_string(), request.verb.into()];
             row.extend([request.resource, request.user_agent].map(|cell| text(cell.unwrap_or_default())));
             row.extend([optional(request.trace_id), optional(request.status)]);

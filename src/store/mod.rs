@@ -1,0 +1,4 @@
+//! Everything that users keep or send, in formats that have a version: links and saved runs.
+
+pub mod link;
+pub mod pack;
