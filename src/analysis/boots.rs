@@ -1,7 +1,7 @@
 //! The lives of each server's process: when it started, when it served, and how it ended.
 
 use super::phases::{self, Phase};
-use super::{Kind, Target};
+use super::{Figure, Kind, Target};
 use crate::model::{Fact, Log, Name, Observation, RecordId};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
@@ -44,9 +44,9 @@ impl Boot {
         self.phases.last().map_or(self.start, |phase| phase.end)
     }
 
-    /// The time until `end`, with a `~` if a phase is inferred.
-    pub fn figure(&self, end: Time) -> String {
-        format!("{}{}", if self.phases.iter().any(Phase::is_inferred) { "~" } else { "" }, end - self.start)
+    /// The time until `end`, which is inferred if a phase is.
+    pub fn figure(&self, end: Time) -> Figure {
+        Figure::new(end - self.start, self.phases.iter().any(Phase::is_inferred))
     }
 
     fn new(log: &Log, server: usize, record: RecordId, start_seen: bool) -> Boot {

@@ -1,12 +1,15 @@
 //! Facts to conclusions. Knows nothing of text formats or pixels.
 //!
-//! A [`Run`] holds what follows from the log alone, and is worked out once. A [`Analysis`] adds what the user's grouping
+//! A [`Run`] holds what follows from the log alone, and is worked out once. An [`Analysis`] adds what the user's grouping
 //! rules can change, and is cheap to work out again.
 
 pub mod boots;
 pub mod compare;
 pub mod components;
+pub mod digest;
+mod figure;
 pub mod findings;
+mod ledger;
 pub mod outages;
 pub mod phases;
 pub mod rules;
@@ -14,11 +17,13 @@ pub mod stalls;
 mod target;
 pub mod warnings;
 
+pub use figure::{Figure, Moment};
 pub use target::{Kind, Target};
 
 use crate::model::{Log, Request, SLOW};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +79,15 @@ impl Run {
         let versions = self.boots.iter().map(|boot| boot.version).filter(|name| name.is_some() && seen.insert(*name));
         versions.map(|name| &self.log.names[name]).collect()
     }
+}
+
+/// The items that share a key, in order of key.
+fn grouped<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> impl Iterator<Item = Vec<T>> {
+    let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
+    groups.into_values()
 }
 
 pub struct Analysis {

@@ -1,11 +1,10 @@
 //! Times during which an admission webhook could not be called.
 
-use super::{Kind, Target};
+use super::{Kind, Target, grouped};
 use crate::model::{Fact, Log, Name, Policy, RecordId};
 use crate::time::{Span, Time};
 use crate::words;
 use foldhash::HashMap;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Failures further apart than this are separate outages.
@@ -23,6 +22,10 @@ pub struct Outage {
 }
 
 impl Outage {
+    pub fn length(&self) -> Span {
+        self.end - self.start
+    }
+
     pub fn target(&self, log: &Log) -> Target {
         Target::new(Kind::Outage, log, self.start, self.end)
     }
@@ -35,14 +38,8 @@ pub fn causes<'a>(log: &Log, outages: impl IntoIterator<Item = &'a Outage>) -> S
     causes.iter().map(|(cause, _)| *cause).collect::<Vec<_>>().join(", ")
 }
 
-pub fn by_webhook(outages: &[Outage]) -> Vec<Vec<&Outage>> {
-    outages
-        .iter()
-        .into_group_map_by(|outage| (outage.webhook, outage.policy))
-        .into_iter()
-        .sorted_by_key(|(key, _)| *key)
-        .map(|(_, group)| group)
-        .collect()
+pub fn by_webhook(outages: &[Outage]) -> impl Iterator<Item = Vec<&Outage>> {
+    grouped(outages, |outage| (outage.webhook, outage.policy))
 }
 
 pub fn find(log: &Log) -> Vec<Outage> {

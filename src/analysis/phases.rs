@@ -1,7 +1,7 @@
 //! The control-plane phases of one boot. Both ends of each are log lines; a missing line merges two phases.
 
 use super::boots::Boot;
-use super::{Kind, Target};
+use super::{Figure, Kind, Target};
 use crate::model::{Fact, Log, Name, Observation, RecordId};
 use crate::time::{Span, Time};
 use foldhash::HashMap;
@@ -93,6 +93,10 @@ impl Phase {
 
     pub fn is_inferred(&self) -> bool {
         self.kind == PhaseKind::Controllers
+    }
+
+    pub fn figure(&self) -> Figure {
+        Figure::new(self.length(), self.is_inferred())
     }
 
     pub fn target(&self, log: &Log) -> Target {

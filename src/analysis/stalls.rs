@@ -1,10 +1,9 @@
 //! Stalls: slow requests that were held up together, and by what.
 
-use super::{Kind, Target};
+use super::{Kind, Target, grouped};
 use crate::model::{EtcdEvent, Fact, Log, Name, Request, Role, SLOW, Trouble, Verb};
 use crate::time::{Span, Time};
 use crate::words;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Slow requests this close belong together.
@@ -86,10 +85,8 @@ pub fn find(log: &Log) -> Vec<Stall> {
     let (behind_webhook, others): (Vec<u32>, Vec<u32>) =
         slow.partition(|index| finder.request(index).waited_for_webhook());
     let mut stalls = Vec::new();
-    for (webhook, requests) in
-        behind_webhook.into_iter().into_group_map_by(|index| finder.request(index).webhook).into_iter().sorted()
-    {
-        let cause = Cause::Webhook(webhook);
+    for requests in grouped(behind_webhook, |index| finder.request(index).webhook) {
+        let cause = Cause::Webhook(finder.request(&requests[0]).webhook);
         stalls.extend(finder.chains(&requests).map(|chain| finder.stall(chain.to_vec(), Some(cause))));
     }
     for chain in finder.chains(&others) {
@@ -226,21 +223,5 @@ impl Finder<'_> {
             (0, _) => EtcdLog::Absent,
             (events, worst) => EtcdLog::Slow { events, worst },
         }
-    }
-}
-
-impl EtcdLog {
-    /// How it bears on a stall's cause, as a sentence.
-    pub fn verdict(self, cause: Cause) -> Option<String> {
-        Some(match self {
-            EtcdLog::Slow { events, worst } if !matches!(cause, Cause::Webhook(_)) => {
-                let bearing = if cause.is_etcd() { "agrees" } else { "points to etcd" };
-                format!("etcd's own log {bearing}: {} then, up to {worst}.", words::count(events, "slow operation"))
-            }
-            EtcdLog::Quiet if cause.is_etcd() => {
-                "etcd's own log shows nothing slow then, so suspect the network, or a pause of the whole etcd process, before its disk.".into()
-            }
-            _ => return None,
-        })
     }
 }

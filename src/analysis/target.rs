@@ -31,6 +31,10 @@ impl Target {
         Target { kind, start: start - log.start, length: end - start }
     }
 
+    pub fn end(&self) -> Span {
+        self.start + self.length
+    }
+
     pub fn request(log: &Log, request: &Request) -> Target {
         Target::new(Kind::Request, log, request.start, request.end())
     }

@@ -72,7 +72,7 @@ fn run(analysis: &Analysis) -> String {
         [phase.name.clone(), (phase.start - log.start).stopwatch(3), figure, share(phase.length())]
     });
     let components = analysis.components.iter().map(|component| {
-        [component.label.clone(), log.moment(component.start()), component.figure(), component.share(log)]
+        [component.label.clone(), log.moment(component.start()), component.figure().to_string(), component.share(log)]
     });
     let stalls = run.stalls.iter().map(|stall| {
         [
@@ -113,7 +113,7 @@ fn run(analysis: &Analysis) -> String {
 
 fn differences(comparison: &Comparison) -> String {
     let of_run = |run| {
-        let figure = |entry: Option<&Entry>| entry.map_or("–".into(), |entry| entry.figure.clone());
+        let figure = |entry: Option<&Entry>| entry.map_or("–".into(), |entry| entry.figure.to_string());
         let (small, changed): (Vec<_>, Vec<_>) = comparison
             .differences(run)
             .into_iter()

@@ -1,10 +1,31 @@
 use super::*;
 use crate::analysis::compare::{Change, Comparison, Difference};
+use crate::analysis::digest::Digest;
 use crate::time::Span;
 use crate::workspace::relation::{self, Relation};
 
+pub fn comparison_of(analyses: &[Arc<Analysis>], baseline: usize) -> Comparison {
+    Comparison::new(analyses.iter().map(|analysis| Digest::of(analysis)).collect(), baseline)
+}
+
+#[test]
+fn stored_digests_compare_as_their_runs_do() {
+    let direct = comparison_of(&SAMPLES.map(sample), 0);
+    let stored = serde_json::to_string(&direct.digests).unwrap();
+    assert!(stored.len() < 40_000, "{}", stored.len());
+    assert_eq!(Comparison::new(serde_json::from_str(&stored).unwrap(), 0).findings, direct.findings);
+}
+
+#[test]
+fn a_digest_keeps_crashes_and_restarts() {
+    let crash = line(2.0, "no storage").replacen('I', "F", 1);
+    let digest = Digest::of(&analysis(boot(0.0) + &crash + &boot(30.0)));
+    assert_eq!(digest.crashes.iter().map(|crash| crash.message.as_str()).collect::<Vec<_>>(), ["no storage"]);
+    assert_eq!((digest.restarts, digest.versions), (vec![Span::secs(30)], vec!["v1.30.2".to_owned()]));
+}
+
 fn compare(baseline: &str, other: &str) -> Comparison {
-    Comparison::new(vec![sample(baseline), sample(other)], 0)
+    comparison_of(&[sample(baseline), sample(other)], 0)
 }
 
 fn find<'a>(comparison: &'a Comparison, label: &str) -> Difference<'a> {
@@ -24,7 +45,7 @@ fn a_slow_bootstrap_and_more_services() {
     }
     assert_eq!(find(&comparison, "cert-manager").change, Change::Same);
     assert!(find(&comparison, "memcached").reordered);
-    insta::assert_snapshot!(export(Export::Markdown, &comparison.analyses));
+    insta::assert_snapshot!(export(Export::Markdown, &["openstack-keystone-a", "openstack-full"].map(sample)));
 }
 
 #[test]
@@ -49,14 +70,14 @@ fn a_bar_that_ends_at_another_component_is_flagged_and_kept_out_of_the_headline(
 fn differences_add_up_and_a_run_equals_itself() {
     let analyses = SAMPLES.map(sample).to_vec();
     for baseline in 0..analyses.len() {
-        let comparison = Comparison::new(analyses.clone(), baseline);
+        let comparison = comparison_of(&analyses, baseline);
         for run in comparison.others() {
             assert_eq!(
                 comparison.differences(run).iter().map(|difference| difference.delta).sum::<Span>(),
                 comparison.span_delta(run)
             );
         }
-        let same = Comparison::new(vec![analyses[baseline].clone(); 2], 0);
+        let same = comparison_of(&[analyses[baseline].clone(), analyses[baseline].clone()], 0);
         assert!(
             same.differences(1)
                 .iter()
@@ -74,7 +95,7 @@ fn generated_suffixes_do_not_break_a_pair() {
         text.replace("auth-system/keycloak", "auth-7f9c/keycloak-x2k9")
             .replace("openstack/memcached", "openstack/memcached-5d8b"),
     );
-    let comparison = Comparison::new(vec![analysis(text), renamed], 0);
+    let comparison = comparison_of(&[analysis(text), renamed], 0);
     assert!(comparison.differences(1).iter().all(|difference| difference.change == Change::Same));
 }
 

@@ -127,7 +127,7 @@ fn no_install_is_inferred_to_last_through_a_restart() {
         boot(0.0) + &service(10.0, "first") + &boot(200.0) + &service(210.0, "second") + &service(240.0, "third"),
     );
     assert_eq!(
-        analysis.components.iter().map(|component| component.figure()).collect::<Vec<_>>(),
+        analysis.components.iter().map(|component| component.figure().to_string()).collect::<Vec<_>>(),
         ["one sign", "~30.0 s", "no end"]
     );
 }

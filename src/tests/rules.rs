@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::compare::{Change, Comparison};
+use crate::analysis::compare::Change;
 use crate::analysis::rules::{Rule, exactly};
 
 fn corrected(rules: &[(&str, &str)]) -> Analysis {
@@ -16,7 +16,7 @@ fn renaming_moves_nothing_and_keeps_the_pair() {
     let plain = sample("openstack-keystone-a");
     let renamed = corrected(&[(&exactly(&plain.components[0].subjects(plain.log())), "ingress")]);
     assert_eq!((labels(&renamed)[0], &labels(&renamed)[1..]), ("ingress", &labels(&plain)[1..]));
-    let comparison = Comparison::new(vec![plain, Arc::new(renamed)], 0);
+    let comparison = comparing::comparison_of(&[plain, Arc::new(renamed)], 0);
     assert!(comparison.differences(1).iter().all(|difference| difference.change == Change::Same));
 }
 

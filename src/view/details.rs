@@ -132,7 +132,7 @@ fn phase(log: &Log, phase: &Phase, is_child: bool) -> Details {
 
 fn component(analysis: &Analysis, component: &Component) -> Details {
     let log = analysis.log();
-    let mut figures = vec![("Duration", component.figure())];
+    let mut figures = vec![("Duration", component.figure().to_string())];
     figures.extend((component.charged > Span::ZERO).then(|| ("Share of the log", component.share(log))));
     figures.extend([("First sign", when(log, component.start())), ("Last sign", when(log, component.last_sign()))]);
     let observed = component.last_sign() - component.start();
@@ -235,7 +235,10 @@ fn stall(log: &Log, stall: &Stall, run: usize) -> Details {
         Cause::Webhook(_) => "Each of its requests spent most of its time in this webhook.",
         Cause::Unknown => "These slow requests overlap, but no step and no shared finish points to a cause.",
     };
-    let explanation = format!("{reason} {}", stall.etcd_log.verdict(stall.cause).unwrap_or_default());
+    let explanation = format!(
+        "{reason} {}",
+        crate::analysis::findings::etcd_verdict(stall.etcd_log, stall.cause).unwrap_or_default()
+    );
     let shown = details(
         "Stall",
         &format!("{} held up", count(stall.requests.len(), "request")),

@@ -7,6 +7,7 @@ pub mod tables;
 pub mod waterfall;
 
 use crate::analysis::compare::Comparison;
+use crate::analysis::digest::Digest;
 use crate::analysis::findings::Finding;
 use crate::analysis::{Analysis, Target};
 use crate::model::Log;
@@ -115,10 +116,11 @@ pub struct AlignedRuns {
 }
 
 impl AlignedRuns {
-    /// `studies` must not be empty.
+    /// `analyses` must not be empty.
     pub fn new(analyses: Vec<Arc<Analysis>>, view: &View) -> AlignedRuns {
         let main = view.solo.unwrap_or(view.baseline).min(analyses.len() - 1);
-        let comparison = (analyses.len() > 1 && view.solo.is_none()).then(|| Comparison::new(analyses.clone(), main));
+        let comparison = (analyses.len() > 1 && view.solo.is_none())
+            .then(|| Comparison::new(analyses.iter().map(|analysis| Digest::of(analysis)).collect(), main));
         let shifts = comparison
             .as_ref()
             .map_or(vec![Span::ZERO; analyses.len()], |comparison| comparison.shifts(view.align.as_deref()));
@@ -136,11 +138,7 @@ impl AlignedRuns {
     pub fn findings(&self) -> Vec<Finding> {
         match &self.comparison {
             Some(comparison) => comparison.findings.clone(),
-            None => self.analyses[self.main]
-                .findings
-                .iter()
-                .map(|finding| Finding { run: self.main, ..finding.clone() })
-                .collect(),
+            None => self.analyses[self.main].findings.iter().map(|finding| finding.clone().in_run(self.main)).collect(),
         }
     }
 

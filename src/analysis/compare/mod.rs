@@ -1,24 +1,22 @@
 //! Several runs against one baseline.
 //!
-//! `ledger` cuts each run's span into entries that add up to it. Here entries are paired into [`Line`]s, and
-//! `sentences` words the result.
+//! It works from digests alone. Their entries are paired into [`Line`]s, and `findings` picks what stands out.
 
-mod ledger;
-mod sentences;
+mod findings;
 
-pub use ledger::{Entry, EntryKind};
+pub use super::ledger::{Entry, EntryKind};
 
-use super::Analysis;
+use super::digest::Digest;
 use super::findings::Finding;
+use super::ledger;
 use crate::time::Span;
 use foldhash::HashMap;
-use std::sync::Arc;
 
 /// A difference is a change only if it is at least this long, and this share of the baseline's figure.
 const SMALLEST_CHANGE: (Span, f64) = (Span::secs(2), 0.1);
 
 pub struct Comparison {
-    pub analyses: Vec<Arc<Analysis>>,
+    pub digests: Vec<Digest>,
     pub baseline: usize,
     /// In the baseline's order, with what it lacks placed where it happened.
     pub lines: Vec<Line>,
@@ -37,7 +35,8 @@ pub struct Line {
     next: Vec<Option<usize>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Change {
     Same,
     Slower,
@@ -48,7 +47,7 @@ pub enum Change {
 
 impl Change {
     pub fn label(self) -> &'static str {
-        ["same", "slower", "faster", "new", "missing"][self as usize]
+        self.into()
     }
 }
 
@@ -67,43 +66,41 @@ pub struct Difference<'a> {
 impl Difference<'_> {
     /// What qualifies the figure, in a few words; empty if nothing does.
     pub fn caveat(&self) -> String {
-        let unlike = self
-            .unlike
-            .map(|[baseline, other]| format!("not like for like: ends at {other}, in the baseline at {baseline}"));
-        let is_tail = self.line.kind == EntryKind::Rest
-            && self.line.label == ledger::AFTER_THE_LAST
-            && self.change != Change::Same;
-        let tail = is_tail.then(|| "also depends on when the log was fetched".to_owned());
-        self.reordered
-            .then(|| "reordered".to_owned())
-            .into_iter()
-            .chain(unlike)
-            .chain(tail)
-            .collect::<Vec<_>>()
-            .join("; ")
+        let mut caveats = Vec::new();
+        if self.reordered {
+            caveats.push("reordered".to_owned());
+        }
+        if let Some([baseline, other]) = self.unlike {
+            caveats.push(format!("not like for like: ends at {other}, in the baseline at {baseline}"));
+        }
+        let is_tail = self.line.kind == EntryKind::Rest && self.line.label == ledger::AFTER_THE_LAST;
+        if is_tail && self.change != Change::Same {
+            caveats.push("also depends on when the log was fetched".into());
+        }
+        caveats.join("; ")
     }
 }
 
 impl Comparison {
-    pub fn new(analyses: Vec<Arc<Analysis>>, baseline: usize) -> Comparison {
-        let baseline = baseline.min(analyses.len() - 1);
-        let mut comparison = Comparison { lines: lines(&analyses, baseline), analyses, baseline, findings: Vec::new() };
-        comparison.findings = sentences::of(&comparison);
+    pub fn new(digests: Vec<Digest>, baseline: usize) -> Comparison {
+        let baseline = baseline.min(digests.len() - 1);
+        let mut comparison = Comparison { lines: lines(&digests, baseline), digests, baseline, findings: Vec::new() };
+        comparison.findings = findings::of(&comparison);
         comparison
     }
 
     /// The runs other than the baseline.
     pub fn others(&self) -> impl Iterator<Item = usize> {
-        (0..self.analyses.len()).filter(|run| *run != self.baseline)
+        (0..self.digests.len()).filter(|run| *run != self.baseline)
     }
 
     /// `B (yesterday.log)`. The letter keeps runs apart whose files have the same name.
     pub fn name(&self, run: usize) -> String {
-        format!("{} ({})", letter(run), self.analyses[run].log().title)
+        format!("{} ({})", letter(run), self.digests[run].title)
     }
 
     pub fn span_delta(&self, run: usize) -> Span {
-        self.analyses[run].log().span() - self.analyses[self.baseline].log().span()
+        self.digests[run].span - self.digests[self.baseline].span
     }
 
     pub fn difference<'a>(&'a self, line: &'a Line, run: usize) -> Option<Difference<'a>> {
@@ -137,14 +134,12 @@ impl Comparison {
         let line =
             self.lines.iter().find(|line| line.kind == EntryKind::Component && Some(line.label.as_str()) == label);
         let start = |run: usize| line.and_then(|line| line.entries[run].as_ref()).map(|entry| entry.start);
-        let anchor = start(self.baseline).or_else(|| (0..self.analyses.len()).find_map(start));
-        let to_process_start = |analysis: &Analysis| {
-            analysis.run.starts().next().map_or(Span::ZERO, |boot| analysis.log().start - boot.start)
+        let anchor = start(self.baseline).or_else(|| (0..self.digests.len()).find_map(start));
+        let shift = |(run, digest): (usize, &Digest)| match anchor.zip(start(run)) {
+            Some((anchor, own)) => anchor - own,
+            None => -digest.first_start.unwrap_or_default(),
         };
-        let shift = |(run, analysis): (usize, &Arc<Analysis>)| {
-            anchor.zip(start(run)).map_or(to_process_start(analysis), |(anchor, own)| anchor - own)
-        };
-        self.analyses.iter().enumerate().map(shift).collect()
+        self.digests.iter().enumerate().map(shift).collect()
     }
 }
 
@@ -156,14 +151,14 @@ fn is_change(delta: Span, baseline: Span) -> bool {
     delta.abs() >= SMALLEST_CHANGE.0.max(baseline.times(SMALLEST_CHANGE.1))
 }
 
-fn lines(analyses: &[Arc<Analysis>], baseline: usize) -> Vec<Line> {
-    let runs = analyses.len();
+fn lines(digests: &[Digest], baseline: usize) -> Vec<Line> {
+    let runs = digests.len();
     let mut lines: Vec<Line> = Vec::new();
     // Where each line goes: after which line of the baseline, and then by time.
     let mut places: Vec<(EntryKind, usize, Span)> = Vec::new();
-    let mut by_key: HashMap<String, Vec<usize>> = HashMap::default();
+    let mut by_key: HashMap<&str, Vec<usize>> = HashMap::default();
     for run in std::iter::once(baseline).chain((0..runs).filter(|run| *run != baseline)) {
-        let entries = ledger::of(&analyses[run]);
+        let entries = &digests[run].entries;
         let mut paired: Vec<Option<usize>> = vec![None; entries.len()];
         let mut taken = vec![false; lines.len()];
         // All strong keys are tried before any weak one.
@@ -171,7 +166,7 @@ fn lines(analyses: &[Arc<Analysis>], baseline: usize) -> Vec<Line> {
             let mut cursors: HashMap<&str, usize> = HashMap::default();
             for (entry, pair) in entries.iter().zip(&mut paired).filter(|(_, pair)| pair.is_none()) {
                 *pair = entry.keys[strength].iter().find_map(|key| {
-                    let (candidates, cursor) = (by_key.get(key)?, cursors.entry(key).or_default());
+                    let (candidates, cursor) = (by_key.get(key.as_str())?, cursors.entry(key).or_default());
                     *cursor += candidates[*cursor..].iter().take_while(|line| taken[**line]).count();
                     candidates.get(*cursor).copied()
                 });
@@ -197,12 +192,12 @@ fn lines(analyses: &[Arc<Analysis>], baseline: usize) -> Vec<Line> {
                 lines.len() - 1
             });
             previous = places[line].1;
-            entry.keys.iter().flatten().for_each(|key| by_key.entry(key.clone()).or_default().push(line));
+            entry.keys.iter().flatten().for_each(|key| by_key.entry(key).or_default().push(line));
         }
         let paired: Vec<usize> = paired.into_iter().flatten().collect();
-        for (entry, line) in entries.into_iter().zip(&paired) {
+        for (entry, line) in entries.iter().zip(&paired) {
             lines[*line].next[run] = entry.next.map(|next| paired[next]);
-            lines[*line].entries[run] = Some(entry);
+            lines[*line].entries[run] = Some(entry.clone());
         }
         let in_both =
             |line: &usize| lines[*line].kind == EntryKind::Component && lines[*line].entries[baseline].is_some();

@@ -12,7 +12,7 @@ mod vocabulary;
 pub use signs::{Sign, SignKind};
 
 use super::rules::Rules;
-use super::{Kind, Run, Target};
+use super::{Figure, Kind, Run, Target};
 use crate::model::Log;
 use crate::time::{Span, Time};
 use foldhash::HashMap;
@@ -73,13 +73,12 @@ impl Component {
         if self.tail == Tail::Parallel { self.last_sign() - self.start() } else { self.charged }
     }
 
-    /// Its duration, marked `~` where inferred and `≥` where only the observed part is known.
-    pub fn figure(&self) -> String {
+    pub fn figure(&self) -> Figure {
         match self.tail {
-            Tail::Until { .. } => format!("~{}", self.duration()),
-            Tail::Open => "no end".into(),
-            _ if self.duration() == Span::ZERO => "one sign".into(),
-            Tail::Parallel | Tail::Interrupted => format!("≥{}", self.duration()),
+            Tail::Until { .. } => Figure::Inferred(self.duration()),
+            Tail::Open => Figure::NoEnd,
+            _ if self.duration() == Span::ZERO => Figure::OneSign,
+            Tail::Parallel | Tail::Interrupted => Figure::AtLeast(self.duration()),
         }
     }
 

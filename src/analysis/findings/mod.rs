@@ -1,10 +1,17 @@
-//! The run in plain sentences. Each says no more than its evidence proves, and points at that evidence.
+//! What stands out in a run. Each finding claims no more than its evidence proves, and points at that evidence.
+//!
+//! The modules here decide what is claimed, `claims` holds that as data, and `sentences` alone words it.
 
+pub mod claims;
 mod lifecycle;
 mod requests;
+mod sentences;
 mod storage;
 mod summary;
 mod webhooks;
+
+pub use claims::Claim;
+pub use sentences::etcd_verdict;
 
 use super::components::Component;
 use super::{Run, Target};
@@ -13,23 +20,26 @@ use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
 /// Findings of one kind, such as one for each webhook, stop here. The tables have the rest.
-const MOST_OF_A_KIND: usize = 20;
+pub(super) const MOST_OF_A_KIND: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
+    pub claim: Claim,
     pub tone: Tone,
-    pub text: String,
-    /// What to look at next.
-    pub next: String,
     /// The time that it cost, which ranks it within its tone.
     pub cost: Span,
     pub evidence: Option<Target>,
     /// In a comparison, the run that the evidence is in.
     pub run: usize,
+    /// The claim in words. For display only: logic looks at the claim.
+    pub text: String,
+    /// What to look at next, likewise.
+    pub next: String,
 }
 
 /// In order of rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Tone {
     Summary,
     /// Something crashed, was refused or could not be reached.
@@ -41,42 +51,42 @@ pub enum Tone {
 
 impl Tone {
     pub fn label(self) -> &'static str {
-        ["summary", "failure", "delay", "notice"][self as usize]
+        self.into()
     }
 }
 
 impl Finding {
-    pub fn new(
-        tone: Tone,
-        cost: Span,
-        evidence: impl Into<Option<Target>>,
-        text: String,
-        next: impl Into<String>,
-    ) -> Finding {
-        Finding { tone, text, next: next.into(), cost, evidence: evidence.into(), run: 0 }
+    pub fn new(claim: impl Into<Claim>, tone: Tone, cost: Span, evidence: impl Into<Option<Target>>) -> Finding {
+        let claim = claim.into();
+        let sentences::Sentence { text, next } = sentences::of(&claim);
+        Finding { claim, tone, cost, evidence: evidence.into(), run: 0, text, next }
+    }
+
+    pub fn in_run(self, run: usize) -> Finding {
+        Finding { run, ..self }
     }
 }
 
 pub(super) fn problems(run: &Run) -> Vec<Finding> {
     let kinds = [
-        lifecycle::restarts,
-        lifecycle::slow_phases,
-        storage::unreachable,
-        storage::errors,
-        storage::etcd_log,
-        requests::stalls,
-        requests::failed_writes,
-        requests::leases,
-        requests::slowest_alone,
-        webhooks::slow,
-        webhooks::outages,
+        lifecycle::restarts(run),
+        lifecycle::slow_phases(run),
+        Vec::from_iter(storage::unreachable(run)),
+        Vec::from_iter(storage::errors(run)),
+        storage::etcd_log(run),
+        requests::stalls(run),
+        Vec::from_iter(requests::failed_writes(run)),
+        Vec::from_iter(requests::leases(run)),
+        Vec::from_iter(requests::slowest_alone(run)),
+        webhooks::slow(run),
+        webhooks::outages(run),
     ];
-    kinds.into_iter().flat_map(|find| rank(find(run)).into_iter().take(MOST_OF_A_KIND)).collect()
+    kinds.into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)).collect()
 }
 
 pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> Vec<Finding> {
     let mut findings = run.problems.clone();
-    findings.push(summary::sentence(run, components, has_hidden));
+    findings.push(summary::overview(run, components, has_hidden));
     findings.extend(summary::parallel(run, components));
     rank(findings)
 }

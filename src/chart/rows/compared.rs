@@ -56,13 +56,15 @@ pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
 
 fn row(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
     let (run, analysis, ink) = (placer.run, placer.analysis(), Ink::Series(series_of_run(placer.run)));
-    let bar = line.entries[run].as_ref().and_then(|entry| match entry.component {
-        Some(index) => Some(placer.component(&analysis.components[index], ink)),
-        None => {
-            let mut phases = analysis.run.boots.iter().flat_map(|boot| &boot.phases);
-            phases
-                .find(|phase| Some(phase.target(analysis.log())) == entry.target)
-                .map(|phase| placer.phase(phase, ink))
+    let bar = line.entries[run].as_ref().and_then(|entry| {
+        match analysis.components.iter().position(|component| Some(component.target(analysis.log())) == entry.target) {
+            Some(index) => Some(placer.component(&analysis.components[index], ink)),
+            None => {
+                let mut phases = analysis.run.boots.iter().flat_map(|boot| &boot.phases);
+                phases
+                    .find(|phase| Some(phase.target(analysis.log())) == entry.target)
+                    .map(|phase| placer.phase(phase, ink))
+            }
         }
     });
     let mut row = bar.unwrap_or_else(|| Row {

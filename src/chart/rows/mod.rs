@@ -242,8 +242,8 @@ impl Placer<'_> {
                 .chain(signs)
                 .chain(later)
                 .collect(),
-            figures: [component.figure(), component.share(log)],
-            note: if component.tail == Tail::Open { "last seen".into() } else { component.figure() },
+            figures: [component.figure().to_string(), component.share(log)],
+            note: if component.tail == Tail::Open { "last seen".into() } else { component.figure().to_string() },
             filtered_out: !self.filtered.any(self.run, component.signs.iter().map(|sign| sign.record)),
             selection: Some(self.select(component.target(log))),
             tip: vec![format!("{} · {}", component.label, component.figure()), observed, about],

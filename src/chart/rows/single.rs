@@ -126,7 +126,7 @@ fn boot(placer: &Placer, boot: &Boot, listed: Option<(usize, bool)>, rows: &mut 
         is_heading: listed.is_none(),
         fold: heading.fold.filter(|_| !boot.phases.is_empty()),
         marks,
-        figures: [boot.figure(end), words::percent(length.share_of(log.span()))],
+        figures: [boot.figure(end).to_string(), words::percent(length.share_of(log.span()))],
         note: format!("{serving}{fatal}"),
         lens,
         selection: Some(placer.select(boot.target(log))),
@@ -198,7 +198,7 @@ pub(super) fn outages(placer: &Placer, rows: &mut Vec<Row>) {
     heading.figures[0] = count(run.outages.len(), "outage");
     heading.tip = vec![heading.label.clone()];
     rows.push(Row { is_pinned: true, ..heading });
-    rows.extend(outages::by_webhook(&run.outages).into_iter().filter(|_| is_open).map(|outages| {
+    rows.extend(outages::by_webhook(&run.outages).filter(|_| is_open).map(|outages| {
         let (webhook, policy) = (outages[0].webhook, outages[0].policy);
         let failures = || outages.iter().flat_map(|outage| &outage.failures).map(|failure| failure.0);
         let total: Span = outages.iter().map(|outage| outage.end - outage.start).sum();

@@ -70,8 +70,10 @@ pub fn phases(query: &Query) -> Table {
         }
     }
     for component in &analysis.components {
-        let (duration, mut records) =
-            (Cell(component.figure(), Some(component.duration().0)), component.signs.iter().map(|sign| sign.record));
+        let (duration, mut records) = (
+            Cell(component.figure().to_string(), Some(component.duration().0)),
+            component.signs.iter().map(|sign| sign.record),
+        );
         add(&component.label, "component", component.target(log), duration, None, passes(&mut records));
     }
     for outage in &run.outages {
@@ -148,7 +150,7 @@ pub fn differences(query: &Query) -> Table {
     let Some(comparison) = &query.aligned.comparison else { return built(COLUMNS, Vec::new(), None, String::new()) };
     let run = comparison.others().find(|run| *run == query.run).or(comparison.others().next()).unwrap_or(query.run);
     let figure = |entry: Option<&Entry>| {
-        entry.map_or(Cell("–".into(), Some(-1)), |entry| Cell(entry.figure.clone(), Some(entry.cost.0)))
+        entry.map_or(Cell("–".into(), Some(-1)), |entry| Cell(entry.figure.to_string(), Some(entry.cost.0)))
     };
     let rows = comparison.differences(run).into_iter().map(|difference| {
         let cells = vec![

@@ -1,14 +1,16 @@
 //! A run's span, cut into entries that add up to it.
 
-use crate::analysis::components::Tail;
-use crate::analysis::{Analysis, Target};
+use super::components::Tail;
+use super::{Analysis, Figure, Target};
 use crate::time::Span;
+use serde::{Deserialize, Serialize};
 
 /// Identity, then a Service's stem in any namespace, then the label.
 pub const KEY_STRENGTHS: usize = 3;
 pub const AFTER_THE_LAST: &str = "after the last component";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum EntryKind {
     Phase,
     Component,
@@ -16,7 +18,7 @@ pub enum EntryKind {
     Rest,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: EntryKind,
     pub label: String,
@@ -24,10 +26,12 @@ pub struct Entry {
     pub start: Span,
     pub cost: Span,
     /// The cost as the charts write it.
-    pub figure: String,
+    pub figure: Figure,
     pub target: Option<Target>,
-    /// For a component, its index in the study.
-    pub component: Option<usize>,
+    /// For a component, when it was last seen; otherwise its start.
+    pub last_sign: Span,
+    /// Its place among the run's entries.
+    pub position: usize,
     /// The entry whose start ends this one's inferred bar.
     pub(super) next: Option<usize>,
     pub(super) keys: [Vec<String>; KEY_STRENGTHS],
@@ -40,9 +44,10 @@ fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> Entry {
         label: label.into(),
         start,
         cost,
-        figure: cost.to_string(),
+        figure: Figure::Measured(cost),
         target: None,
-        component: None,
+        last_sign: start,
+        position: 0,
         next: None,
         keys,
     }
@@ -58,17 +63,17 @@ pub fn of(analysis: &Analysis) -> Vec<Entry> {
         // From the first component on, every second is already some component's.
         let cost = phase.end.min(first_sign) - phase.start.min(first_sign);
         let mut entry = plain(EntryKind::Phase, &phase.name, phase.start - log.start, cost);
-        entry.figure = format!("{}{cost}", if phase.is_inferred() { "~" } else { "" });
+        entry.figure = Figure::new(cost, phase.is_inferred());
         entries.push(Entry { target: Some(phase.target(log)), ..entry });
     }
     let phases = entries.len();
     let before = first_sign - log.start - entries.iter().map(|entry| entry.cost).sum::<Span>();
-    for (index, component) in analysis.components.iter().enumerate() {
+    for component in &analysis.components {
         let stems = component.identity.iter().filter_map(|key| Some(format!("stem {}", key.split_once('/')?.1)));
         entries.push(Entry {
             figure: component.figure(),
             target: Some(component.target(log)),
-            component: Some(index),
+            last_sign: component.last_sign() - log.start,
             next: if let Tail::Until { next, .. } = component.tail { Some(phases + next) } else { None },
             keys: [component.identity.clone(), stems.collect(), vec![format!("label {}", component.label)]],
             ..plain(EntryKind::Component, &component.label, component.start() - log.start, component.charged)
@@ -85,5 +90,8 @@ pub fn of(analysis: &Analysis) -> Vec<Entry> {
         ));
     }
     entries.push(plain(EntryKind::Rest, AFTER_THE_LAST, last_sign - log.start, log.end - last_sign));
+    for (position, entry) in entries.iter_mut().enumerate() {
+        entry.position = position;
+    }
     entries
 }

@@ -1,0 +1,233 @@
+//! What stands out between each run and the baseline.
+
+use super::{Change, Comparison, Difference, Entry, EntryKind, is_change, letter};
+use crate::analysis::digest::{Digest, Outage, Stall};
+use crate::analysis::findings::claims::comparison::{
+    ComparisonClaim, Contributor, NewStalls, Sides, SpanDifference, StallsDuring,
+};
+use crate::analysis::findings::{self, Finding, MOST_OF_A_KIND, Tone};
+use crate::analysis::{Figure, Moment, Target};
+use crate::model::Policy;
+use crate::time::Span;
+use foldhash::HashSet;
+use itertools::Itertools;
+
+pub fn of(comparison: &Comparison) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for run in comparison.others() {
+        let pair = Pair { comparison, run, differences: comparison.differences(run) };
+        found.push(pair.headline());
+        found.extend(pair.ends_early());
+        found.extend(pair.like_for_like().take(MOST_OF_A_KIND).filter_map(|difference| pair.changed(difference)));
+        found.extend(pair.only_in(run, Change::New));
+        found.extend(pair.only_in(comparison.baseline, Change::Missing));
+        found.extend(pair.new_stalls());
+        found.extend(pair.new_outages());
+        found.extend(pair.bars().filter_map(|difference| pair.unlike(difference)).take(MOST_OF_A_KIND));
+    }
+    findings::rank(found)
+}
+
+/// Ranges of time, arranged so that a search for an overlap takes logarithmic time.
+struct Ranges {
+    /// In order of start: a range's start, and the latest end so far.
+    reach: Vec<(Span, Span)>,
+}
+
+impl Ranges {
+    fn new(targets: impl Iterator<Item = Target>) -> Ranges {
+        let mut reach: Vec<_> = targets.map(|target| (target.start, target.end())).sorted().collect();
+        for index in 1..reach.len() {
+            reach[index].1 = reach[index].1.max(reach[index - 1].1);
+        }
+        Ranges { reach }
+    }
+
+    fn overlap(&self, target: Target) -> bool {
+        let earlier = &self.reach[..self.reach.partition_point(|(start, _)| *start < target.end())];
+        earlier.last().is_some_and(|(_, end)| *end > target.start)
+    }
+}
+
+struct Pair<'a> {
+    comparison: &'a Comparison,
+    run: usize,
+    differences: Vec<Difference<'a>>,
+}
+
+impl Pair<'_> {
+    fn sides<T>(&self, of_run: impl Fn(usize) -> T) -> Sides<T> {
+        Sides { this: of_run(self.run), baseline: of_run(self.comparison.baseline) }
+    }
+
+    fn digests(&self) -> Sides<&Digest> {
+        self.sides(|run| &self.comparison.digests[run])
+    }
+
+    fn figures(&self, difference: &Difference) -> Option<Sides<(char, Figure)>> {
+        let Sides { this, baseline } = self.sides(letter);
+        Some(Sides { this: (this, difference.other?.figure), baseline: (baseline, difference.baseline?.figure) })
+    }
+
+    /// Phases and components, without the time that belongs to no bar.
+    fn bars(&self) -> impl Iterator<Item = &Difference<'_>> {
+        self.differences.iter().filter(|difference| difference.line.kind != EntryKind::Rest)
+    }
+
+    fn like_for_like(&self) -> impl Iterator<Item = &Difference<'_>> {
+        self.bars().filter(|difference| {
+            difference.unlike.is_none() && matches!(difference.change, Change::Slower | Change::Faster)
+        })
+    }
+
+    /// Points at a difference in the run that has it.
+    fn finding(&self, claim: ComparisonClaim, tone: Tone, cost: Span, about: Option<&Difference>) -> Finding {
+        let run = if about.is_some_and(|about| about.other.is_none()) { self.comparison.baseline } else { self.run };
+        let evidence = about.and_then(|about| about.other.or(about.baseline)?.target);
+        Finding::new(claim, tone, cost, evidence).in_run(run)
+    }
+
+    fn components(&self, change: Change) -> Vec<&Difference<'_>> {
+        self.bars()
+            .filter(|difference| difference.change == change && difference.line.kind == EntryKind::Component)
+            .collect()
+    }
+
+    fn headline(&self) -> Finding {
+        let total = |differences: &[&Difference]| differences.iter().map(|difference| difference.delta).sum();
+        let (new, missing) = (self.components(Change::New), self.components(Change::Missing));
+        let mut largest: Vec<(Contributor, Span)> =
+            self.like_for_like().map(|bar| (Contributor::Bar(bar.line.label.clone()), bar.delta)).collect();
+        largest.push((Contributor::NewComponents(new.len()), total(&new)));
+        largest.push((Contributor::MissingComponents(missing.len()), total(&missing)));
+        let rests =
+            self.differences.iter().filter(|rest| rest.line.kind == EntryKind::Rest && rest.change != Change::Same);
+        largest.extend(rests.map(|rest| (Contributor::Rest(rest.line.label.clone()), rest.delta)));
+        largest.retain(|(_, delta)| is_change(*delta, Span::ZERO));
+        largest.sort_by_key(|(_, delta)| std::cmp::Reverse(delta.abs()));
+        largest.truncate(3);
+        let delta = self.comparison.span_delta(self.run);
+        let claim = SpanDifference {
+            names: self.sides(|run| self.comparison.name(run)),
+            span: self.digests().this.span,
+            delta,
+            is_change: is_change(delta, self.digests().baseline.span),
+            largest,
+            has_unlike: self.bars().any(|bar| bar.unlike.is_some() && bar.change != Change::Same),
+            is_identical: self
+                .differences
+                .iter()
+                .all(|it| it.change == Change::Same && !it.reordered && it.unlike.is_none()),
+        };
+        self.finding(ComparisonClaim::SpanDifference(claim), Tone::Summary, delta.abs(), self.like_for_like().next())
+    }
+
+    fn ends_early(&self) -> Option<Finding> {
+        let (this, base, delta) = (self.run, self.comparison.baseline, self.comparison.span_delta(self.run));
+        let (short, long) = if delta < Span::ZERO { (this, base) } else { (base, this) };
+        let components = self.comparison.lines.iter().filter(|line| line.kind == EntryKind::Component);
+        let entries = components.map(|line| (line.entries[short].as_ref(), line.entries[long].as_ref()));
+        let in_short = entries.clone().filter_map(|(short, long)| Some((short?, long)));
+        let (last, there) = in_short.max_by_key(|(entry, _)| (entry.last_sign, entry.position))?;
+        let there = there?;
+        let only_in_long = entries.filter_map(|(short, long)| long.filter(|_| short.is_none()));
+        let next = only_in_long.filter(|entry| entry.position > there.position).min_by_key(|entry| entry.position)?;
+        let claim = ComparisonClaim::EndsEarly {
+            short: letter(short),
+            last: last.label.clone(),
+            at: Moment(last.last_sign),
+            silence: self.comparison.digests[short].span - last.last_sign,
+            long: letter(long),
+            next: next.label.clone(),
+            wait: (next.start - there.last_sign).max(Span::ZERO),
+        };
+        Some(Finding::new(claim, Tone::Delay, delta.abs(), last.target).in_run(short))
+    }
+
+    fn changed(&self, difference: &Difference) -> Option<Finding> {
+        let slower = if difference.delta > Span::ZERO { self.run } else { self.comparison.baseline };
+        let bar = difference.line.entries[slower].as_ref()?.target?;
+        let stalls = self.comparison.digests[slower].stalls.iter().map(|stall| stall.target);
+        let during = stalls.filter(|stall| stall.start < bar.end() && stall.end() > bar.start).collect_vec();
+        let total: Span = during.iter().map(|stall| stall.length).sum();
+        // A stall is worth naming only if it could account for a fair part of the difference.
+        let stalls = (total >= difference.delta.abs().times(0.2)).then(|| StallsDuring {
+            run: letter(slower),
+            count: during.len(),
+            total,
+        });
+        let claim = ComparisonClaim::Changed {
+            label: difference.line.label.clone(),
+            figures: self.figures(difference)?,
+            stalls,
+        };
+        Some(self.finding(claim, Tone::Delay, difference.delta.abs(), Some(difference)))
+    }
+
+    fn only_in(&self, run: usize, change: Change) -> Option<Finding> {
+        let only = self.components(change);
+        let first = only.first()?;
+        let labels = only.iter().map(|difference| difference.line.label.clone()).collect();
+        let total = only.iter().map(|difference| difference.delta.abs()).sum();
+        Some(self.finding(
+            ComparisonClaim::OnlyInOne { run: letter(run), labels, total },
+            Tone::Delay,
+            total,
+            Some(first),
+        ))
+    }
+
+    /// Stalls during a phase or component that had none in the baseline.
+    fn new_stalls(&self) -> Option<Finding> {
+        let Sides { this, baseline } = self.digests();
+        let baseline_stalls = Ranges::new(baseline.stalls.iter().map(|stall| stall.target));
+        let target = |entry: Option<&Entry>| entry?.target;
+        let stalled_before =
+            self.bars().filter(|bar| target(bar.baseline).is_some_and(|bar| baseline_stalls.overlap(bar)));
+        let stalled_before = Ranges::new(stalled_before.filter_map(|bar| target(bar.other)));
+        // A stall outside every bar has only its time to go by.
+        let slot = |stall: &Stall| stall.target.start.0 / Span::secs(10).0;
+        let baseline_slots: HashSet<i64> = baseline.stalls.iter().map(slot).collect();
+        let is_new = |stall: &&Stall| !stalled_before.overlap(stall.target) && !baseline_slots.contains(&slot(stall));
+        let new = this.stalls.iter().filter(is_new).collect_vec();
+        let longest = new.iter().max_by_key(|stall| stall.target.length)?;
+        let total = new.iter().map(|stall| stall.target.length).sum();
+        let claim = NewStalls {
+            runs: self.sides(letter),
+            count: new.len(),
+            total,
+            in_baseline: (!baseline.may_hide_stalls).then_some(baseline.stalls.len()),
+            longest_at: Moment(longest.target.start),
+            longest_cause: longest.cause.clone(),
+        };
+        Some(Finding::new(ComparisonClaim::NewStalls(claim), Tone::Delay, total, longest.target).in_run(self.run))
+    }
+
+    fn new_outages(&self) -> Vec<Finding> {
+        let Sides { this, baseline } = self.digests();
+        let mut known: HashSet<_> = baseline.outages.iter().map(|outage| (&outage.webhook, outage.policy)).collect();
+        let finding = |outage: &Outage| {
+            let claim = ComparisonClaim::NewOutage {
+                runs: self.sides(letter),
+                webhook: outage.webhook.clone(),
+                policy: outage.policy,
+                requests: outage.failures,
+                at: Moment(outage.target.start),
+            };
+            let tone = if outage.policy == Policy::Closed { Tone::Failure } else { Tone::Notice };
+            Finding::new(claim, tone, outage.target.length, outage.target).in_run(self.run)
+        };
+        let new = this.outages.iter().filter(|outage| known.insert((&outage.webhook, outage.policy)));
+        new.take(MOST_OF_A_KIND).map(finding).collect()
+    }
+
+    fn unlike(&self, difference: &Difference) -> Option<Finding> {
+        let [theirs, ours] = difference.unlike.filter(|_| difference.change != Change::Same)?;
+        let claim = ComparisonClaim::NotLikeForLike {
+            label: difference.line.label.clone(),
+            figures: self.figures(difference)?,
+            ends_at: Sides { this: ours.into(), baseline: theirs.into() },
+        };
+        Some(self.finding(claim, Tone::Notice, difference.delta.abs(), Some(difference)))
+    }
+}

@@ -1,0 +1,99 @@
+//! Claims about one run against the baseline.
+
+use super::Claim;
+use crate::analysis::{Figure, Moment};
+use crate::model::Policy;
+use crate::time::Span;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ComparisonClaim {
+    SpanDifference(SpanDifference),
+    /// One run's log ends although the other went on installing.
+    EndsEarly {
+        short: char,
+        last: String,
+        at: Moment,
+        silence: Span,
+        long: char,
+        next: String,
+        wait: Span,
+    },
+    Changed {
+        label: String,
+        figures: Sides<(char, Figure)>,
+        stalls: Option<StallsDuring>,
+    },
+    OnlyInOne {
+        run: char,
+        labels: Vec<String>,
+        total: Span,
+    },
+    NewStalls(NewStalls),
+    NewOutage {
+        runs: Sides<char>,
+        webhook: String,
+        policy: Policy,
+        requests: usize,
+        at: Moment,
+    },
+    /// Different components end the two inferred bars.
+    NotLikeForLike {
+        label: String,
+        figures: Sides<(char, Figure)>,
+        ends_at: Sides<String>,
+    },
+}
+
+impl From<ComparisonClaim> for Claim {
+    fn from(claim: ComparisonClaim) -> Claim {
+        Claim::Comparison(claim)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sides<T> {
+    pub this: T,
+    pub baseline: T,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SpanDifference {
+    pub names: Sides<String>,
+    pub span: Span,
+    pub delta: Span,
+    /// The delta is large enough to count.
+    pub is_change: bool,
+    pub largest: Vec<(Contributor, Span)>,
+    /// A change that is not like for like was left out of `largest`.
+    pub has_unlike: bool,
+    pub is_identical: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Contributor {
+    Bar(String),
+    NewComponents(usize),
+    MissingComponents(usize),
+    /// Time that belongs to no bar.
+    Rest(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StallsDuring {
+    pub run: char,
+    pub count: usize,
+    pub total: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NewStalls {
+    pub runs: Sides<char>,
+    pub count: usize,
+    pub total: Span,
+    /// `None` if the baseline's log could not show any.
+    pub in_baseline: Option<usize>,
+    pub longest_at: Moment,
+    pub longest_cause: String,
+}

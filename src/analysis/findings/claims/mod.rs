@@ -1,0 +1,25 @@
+//! What a finding says, as data. A claim owns its figures, so it can be worded without the log.
+
+pub mod apiserver;
+pub mod comparison;
+pub mod summary;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Claim {
+    Summary(summary::SummaryClaim),
+    Apiserver(apiserver::ApiserverClaim),
+    Comparison(comparison::ComparisonClaim),
+}
+
+impl Claim {
+    /// The name of its variant in kebab case. Reports carry it, so a variant that is renamed must keep its word.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Claim::Summary(claim) => claim.into(),
+            Claim::Apiserver(claim) => claim.into(),
+            Claim::Comparison(claim) => claim.into(),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Claims about a run as a whole.
+
+use super::Claim;
+use crate::analysis::{Figure, Moment};
+use crate::time::Span;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SummaryClaim {
+    Overview(Overview),
+    ParallelInstalls { components: usize, from: Moment },
+}
+
+impl From<SummaryClaim> for Claim {
+    fn from(claim: SummaryClaim) -> Claim {
+        Claim::Summary(claim)
+    }
+}
+
+/// Where the time went, and what was seen last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub span: Span,
+    /// Left out where the installs outweigh it.
+    pub start_up: Option<StartUp>,
+    pub components: usize,
+    pub longest: Vec<(String, Figure)>,
+    pub last_component: Option<(String, Moment)>,
+    pub exit: Option<Exit>,
+    pub caveat: Caveat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum StartUp {
+    Restarted { times: usize },
+    Settled { took: Figure, serving_after: Span },
+    Serving { after: Span },
+    NotServing { started_again: bool },
+    NotInLog,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Exit {
+    Shutdown,
+    Fatal,
+}
+
+/// What the reader most needs to know about an overview.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Caveat {
+    HiddenComponent,
+    InstallsWithoutStartUp,
+    NoStartUp,
+    NoReasonGiven,
+    StallsNotLogged,
+    NothingStandsOut,
+    OtherFindings,
+    PartlyObserved,
+    Inferred,
+}

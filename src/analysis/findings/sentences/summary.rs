@@ -1,0 +1,72 @@
+//! The wording of claims about a run as a whole.
+
+use super::{Sentence, say};
+use crate::analysis::findings::claims::summary::{Caveat, Exit, Overview, StartUp, SummaryClaim};
+use crate::words::{self, count};
+
+pub fn of(claim: &SummaryClaim) -> Sentence {
+    match claim {
+        SummaryClaim::Overview(claim) => say(overview(claim), caveat(claim.caveat)),
+        SummaryClaim::ParallelInstalls { components, from } => say(
+            format!(
+                "{} were installed in parallel, from {from}, so their bars show only what was observed and have no inferred end.",
+                count(*components, "component")
+            ),
+            "For when each became ready, see the installer's own log.",
+        ),
+    }
+}
+
+fn overview(claim: &Overview) -> String {
+    let mut clauses = Vec::from_iter(claim.start_up.map(start_up));
+    let named: Vec<String> = claim.longest.iter().map(|(label, figure)| format!("{label} ({figure})")).collect();
+    match named.as_slice() {
+        [] if claim.components > 1 => clauses.push(format!("{} appeared", count(claim.components, "component"))),
+        [] => {}
+        [only] => clauses.push(format!("the longest install was {only}")),
+        _ => clauses.push(format!("the longest installs were {}", words::list(&named, 3))),
+    }
+    let mut last = Vec::from_iter(claim.last_component.as_ref().map(|(label, at)| format!("{label} at {at}")));
+    match claim.exit {
+        Some(Exit::Shutdown) => last.push("a shutdown".into()),
+        Some(Exit::Fatal) => last.push("a fatal exit".into()),
+        None => {}
+    }
+    let last = if last.is_empty() { String::new() } else { format!("; last seen was {}", last.join(", then ")) };
+    format!("In {} of log, {}{last}.", claim.span, clauses.join(" and "))
+}
+
+fn start_up(start_up: StartUp) -> String {
+    match start_up {
+        StartUp::Restarted { times } => format!("the apiserver restarted {}", words::times(times)),
+        StartUp::Settled { took, serving_after } => {
+            format!("the control plane took {took} to come up (serving after {serving_after})")
+        }
+        StartUp::Serving { after } => format!("the apiserver was serving {after} after its start"),
+        StartUp::NotServing { started_again: true } => "the first start is not seen to reach serving".into(),
+        StartUp::NotServing { started_again: false } => "the apiserver started and is not seen to reach serving".into(),
+        StartUp::NotInLog => "no start-up appears (it was earlier, or was rotated or cut off)".into(),
+    }
+}
+
+fn caveat(caveat: Caveat) -> &'static str {
+    match caveat {
+        Caveat::HiddenComponent => "A rule hides a component; its time counts for the bar before it.",
+        Caveat::InstallsWithoutStartUp => {
+            "The log holds no start-up, so a bar may be a refresh rather than an install. For the boot, fetch the log from its beginning."
+        }
+        Caveat::NoStartUp => {
+            "For the boot, fetch the rotated files too, or the previous container's log (kubectl logs --previous)."
+        }
+        Caveat::NoReasonGiven => "The log gives no reason. It may be cut, or the process was killed.",
+        Caveat::StallsNotLogged => {
+            "It shows no restart, webhook failure or storage error. From 1.31, stalls show only at -v=2."
+        }
+        Caveat::NothingStandsOut => {
+            "Nothing in the log stands out: it shows no restart, stall, webhook failure or storage error."
+        }
+        Caveat::OtherFindings => "The findings below say what stands out.",
+        Caveat::PartlyObserved => "≥ is only what was observed; ~ is inferred.",
+        Caveat::Inferred => "~ is inferred: until the next install begins.",
+    }
+}

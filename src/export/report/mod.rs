@@ -1,0 +1,67 @@
+//! The JSON report, one file for each group of sections. Scripts rely on the field names, which `docs/reports.md` lists.
+
+mod apiserver;
+mod compared;
+mod findings;
+mod phases;
+mod requests;
+
+pub use phases::phases;
+pub use requests::requests;
+
+use crate::analysis::Analysis;
+use crate::model::{Log, Name, NoteKind};
+use crate::view::AlignedRuns;
+use serde::Serialize;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    format: u32,
+    records: usize,
+    duration_s: f64,
+    boots: Vec<apiserver::Boot<'a>>,
+    phases: Vec<phases::Phase<'a>>,
+    #[serde(serialize_with = "requests::serialize")]
+    requests: &'a Log,
+    stalls: Vec<apiserver::Stall<'a>>,
+    webhooks: Vec<apiserver::Webhook<'a>>,
+    findings: Vec<findings::Sentence<'a>>,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    text: &'a str,
+    count: usize,
+}
+
+pub fn json(aligned: &AlignedRuns) -> String {
+    let text = match &aligned.comparison {
+        Some(comparison) => serde_json::to_string_pretty(&compared::compared(aligned, comparison)),
+        None => serde_json::to_string_pretty(&report(&aligned.analyses[aligned.main])),
+    };
+    text.unwrap_or_default() + "\n"
+}
+
+fn known(log: &Log, name: Name) -> Option<&str> {
+    name.is_some().then(|| &log.names[name])
+}
+
+fn report(analysis: &Analysis) -> Report<'_> {
+    let (run, log) = (&analysis.run, analysis.log());
+    let notes = log.summary.notes.iter().filter(|note| note.kind != NoteKind::Recognised);
+    Report {
+        format: FORMAT,
+        records: log.summary.records(),
+        duration_s: log.span().as_secs(),
+        boots: apiserver::boots(run),
+        phases: phases(analysis),
+        requests: log,
+        stalls: apiserver::stalls(run),
+        webhooks: apiserver::webhooks(run),
+        findings: findings::sentences(&analysis.findings),
+        diagnostics: notes.map(|note| Diagnostic { text: &note.text, count: note.count }).collect(),
+    }
+}
