@@ -10,8 +10,10 @@ use crate::read::source::{Memory, Sources};
 use crate::store::link::{self, Fragment};
 use crate::store::pack;
 use crate::view::filter::Filtered;
-use crate::view::{AlignedRuns, Selection, View, details, waterfall};
+use crate::view::tables::{self, Action, Query, Sort};
+use crate::view::{AlignedRuns, Selection, Tab, View, details, waterfall};
 use std::sync::Arc;
+use strum::VariantArray;
 
 pub fn log(bytes: &[u8]) {
     let (mut loader, mut text) = (Loader::default(), Memory::default());
@@ -58,16 +60,58 @@ pub fn rules(bytes: &[u8]) {
 fn show(runs: Vec<Run>, rules: &Rules, view: &View) {
     let aligned =
         AlignedRuns::new(runs.into_iter().map(|run| Arc::new(Analysis::new(Arc::new(run), rules))).collect(), view);
-    let filtered = Filtered::new(&aligned, &view.filter.facets, Arc::default());
-    for export in [Export::Json, Export::Markdown, Export::Svg] {
+    let aligned = Arc::new(aligned);
+    let filtered = Arc::new(Filtered::new(&aligned, &view.filter.facets, Arc::default()));
+    for export in Export::VARIANTS {
         export.render(&aligned, &filtered, view, Theme::Light);
     }
-    let evidence = aligned
-        .findings()
-        .into_iter()
-        .filter_map(|finding| Some(Selection { run: finding.run, target: finding.evidence? }));
-    for selection in evidence.chain(view.selection) {
+    let findings = aligned.findings().into_iter();
+    let mut selections: Vec<Selection> =
+        findings.filter_map(|finding| Some(Selection { run: finding.run, target: finding.evidence? })).collect();
+    selections.extend(view.selection);
+    for run in aligned.shown() {
+        let analysis = &aligned.analyses[run];
+        for bar in analysis.bars.iter() {
+            bar.subject.caption(analysis, bar);
+            let has_details = |target| details::of(&aligned, Selection { run, target }).is_some();
+            assert!(bar.target.is_none_or(has_details), "{} has no details", bar.key);
+        }
+        let query = Query {
+            aligned: aligned.clone(),
+            filtered: filtered.clone(),
+            run,
+            window: aligned.window(view.zoom),
+            clock: view.clock,
+            sort: None,
+            facet: view.colour,
+            with_harmless: true,
+        };
+        selections.extend(read_tables(query));
+    }
+    for selection in selections {
         details::of(&aligned, selection);
         aligned.around(selection);
     }
+}
+
+/// Reads every table, and sorts it by each column. Returns what the first rows select.
+fn read_tables(mut query: Query) -> Vec<Selection> {
+    let mut selections = Vec::new();
+    for &tab in Tab::VARIANTS {
+        query.sort = None;
+        let table = tables::of(tab, &query);
+        for index in 0..table.length {
+            let row = (table.row)(index);
+            assert_eq!(row.cells.len(), table.columns.len());
+            if let (0..8, Some(Action::Select(selection))) = (index, row.action) {
+                (table.position)(selection);
+                selections.push(selection);
+            }
+        }
+        for column in 0..table.columns.len() {
+            query.sort = Some(Sort { column, descending: column % 2 == 0 });
+            assert_eq!(tables::of(tab, &query).length, table.length);
+        }
+    }
+    selections
 }

@@ -18,6 +18,21 @@ pub enum EntryKind {
     Rest,
 }
 
+/// The heading under which a comparison draws the entries of one kind.
+pub struct Heading {
+    pub kind: EntryKind,
+    pub label: &'static str,
+    /// Its fold key.
+    pub key: &'static str,
+    /// It sums up its bars in its own row, and unfolds only while they are a good part of the view.
+    pub is_brief: bool,
+}
+
+pub const HEADINGS: [Heading; 2] = [
+    Heading { kind: EntryKind::Phase, label: "Control plane", key: "phases", is_brief: true },
+    Heading { kind: EntryKind::Component, label: "Components", key: "components", is_brief: false },
+];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: EntryKind,

@@ -3,9 +3,11 @@
 //! A [`Run`] holds what follows from the log alone, and is worked out once. An [`Analysis`] adds what the user's grouping
 //! rules can change, and is cheap to work out again.
 
+pub mod bars;
 pub mod boots;
 pub mod compare;
 pub mod components;
+mod description;
 pub mod digest;
 mod figure;
 pub mod findings;
@@ -17,6 +19,7 @@ pub mod stalls;
 mod target;
 pub mod warnings;
 
+pub use description::{Description, when};
 pub use figure::{Figure, Moment};
 pub use target::{Kind, Target};
 
@@ -93,6 +96,7 @@ fn grouped<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K)
 pub struct Analysis {
     pub run: Arc<Run>,
     pub components: Vec<components::Component>,
+    pub bars: bars::Bars,
     /// By rank. The first says where the time went.
     pub findings: Vec<findings::Finding>,
 }
@@ -101,7 +105,7 @@ impl Analysis {
     pub fn new(run: Arc<Run>, rules: &rules::Rules) -> Analysis {
         let (components, has_hidden) = components::find(&run, rules);
         let findings = findings::ranked(&run, &components, has_hidden);
-        Analysis { run, components, findings }
+        Analysis { bars: bars::Bars::new(&run, &components), run, components, findings }
     }
 
     pub fn log(&self) -> &Log {

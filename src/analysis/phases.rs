@@ -111,11 +111,9 @@ pub fn is_dns_service(service: &str) -> bool {
 }
 
 pub fn of(log: &Log, boot: &Boot, events: &[&Observation]) -> Vec<Phase> {
-    let first = |wanted: &dyn Fn(Fact) -> bool| {
-        events.iter().find(|event| wanted(event.fact)).map(|event| (event.time, event.record))
+    let service = |wanted: fn(&str) -> bool| {
+        first(events, |fact| matches!(fact, Fact::Service(name) if wanted(&log.names[name])))
     };
-    let service =
-        |wanted: fn(&str) -> bool| first(&|fact| matches!(fact, Fact::Service(name) if wanted(&log.names[name])));
     let before_serving = |marker: &(Time, RecordId)| boot.serving.is_none_or(|serving| marker.0 <= serving);
     // Only a new cluster is bootstrapped. After a restart the same lines are mere first uses.
     let of_new_cluster = |marker: Option<(Time, RecordId)>| {
@@ -123,14 +121,17 @@ pub fn of(log: &Log, boot: &Boot, events: &[&Observation]) -> Vec<Phase> {
     };
     let (mut syncs, last_sync) = cache_syncs(log, boot, events);
     let ends = [
-        first(&|fact| matches!(fact, Fact::Group(_))).filter(before_serving),
-        first(&|fact| matches!(fact, Fact::Serving { .. })),
+        first(events, |fact| matches!(fact, Fact::Group(_))).filter(before_serving),
+        first(events, |fact| matches!(fact, Fact::Serving { .. })),
         last_sync,
         // Before 1.23 the Service leaves no line, but its endpoints, which follow at once, do.
-        of_new_cluster(service(|name| name == API_SERVICE).or_else(|| first(&|fact| fact == Fact::EndpointsReset))),
+        of_new_cluster(
+            service(|name| name == API_SERVICE).or_else(|| first(events, |fact| fact == Fact::EndpointsReset)),
+        ),
         of_new_cluster(service(is_dns_service)),
         of_new_cluster(first(
-            &|fact| matches!(fact, Fact::FirstUse(name) if log.names[name].starts_with("replicasets.")),
+            events,
+            |fact| matches!(fact, Fact::FirstUse(name) if log.names[name].starts_with("replicasets.")),
         )),
     ];
     let mut phases = Vec::new();
@@ -155,6 +156,10 @@ pub fn of(log: &Log, boot: &Boot, events: &[&Observation]) -> Vec<Phase> {
         names.clear();
     }
     phases
+}
+
+fn first(events: &[&Observation], wanted: impl Fn(Fact) -> bool) -> Option<(Time, RecordId)> {
+    events.iter().find(|event| wanted(event.fact)).map(|event| (event.time, event.record))
 }
 
 /// The syncs that belong to the start, and the line that ends the last of them.

@@ -14,15 +14,15 @@ pub struct Frame {
     pub left: f64,
     pub right: f64,
     pub window: Window,
-    /// For clock time: what the log's clock read at the axis' zero.
-    clock: Option<Time>,
+    /// For clock time: the axis' zero, and how far the log's clock runs ahead of UTC.
+    clock: Option<(Time, Span)>,
 }
 
 impl Frame {
     pub fn new(aligned: &AlignedRuns, width: f64, window: Window, clock: bool) -> Frame {
         let (left, margin) =
             if width < 640.0 { (width * 0.29, 58.0) } else { ((width * 0.19).clamp(170.0, 230.0), 146.0) };
-        let clock = clock.then(|| aligned.zero(aligned.main) + aligned.log(aligned.main).utc_offset);
+        let clock = clock.then(|| (aligned.zero(aligned.main), aligned.log(aligned.main).utc_offset));
         Frame { width, left, right: (width - margin).max(left + 1.0), window, clock }
     }
 
@@ -62,30 +62,24 @@ impl Frame {
             fractions.chain(SECONDS.map(Span::secs)).chain((0..14).map(|doubling| Span::secs(604_800 << doubling)));
         let Some(step) = steps.find(|step| *step >= least) else { return Vec::new() };
         let decimals = 9_u32.saturating_sub(step.0.ilog10());
-        let zero = self.clock.unwrap_or_default();
-        let first = (zero + Span::from_secs(self.window.start)).0.div_euclid(step.0) + 1;
-        let times = (first..first + 64).map(|count| Time(count.saturating_mul(step.0)));
-        let label = |time: Time| match self.clock {
-            None => (time - zero).stopwatch(decimals),
-            Some(_) if time.0 % Span::DAY.0 == 0 => time.day(Span::ZERO),
-            Some(_) => time.clock(Span::ZERO, decimals),
+        // Ticks fall on round readings of the clock, if that is shown.
+        let reading_at_zero = self.clock.map_or(Span::ZERO, |(zero, offset)| Span(zero.0) + offset);
+        let first = (reading_at_zero + Span::from_secs(self.window.start)).0.div_euclid(step.0) + 1;
+        let tick = |count: i64| {
+            let reading = Span(count.saturating_mul(step.0));
+            let elapsed = reading - reading_at_zero;
+            let label = match self.clock {
+                None => elapsed.stopwatch(decimals),
+                Some((zero, offset)) if reading.0 % Span::DAY.0 == 0 => (zero + elapsed).day(offset),
+                Some((zero, offset)) => (zero + elapsed).clock(offset, decimals),
+            };
+            (self.x(elapsed.as_secs()), label)
         };
-        times.map(|time| (self.x((time - zero).as_secs()), label(time))).take_while(|(x, _)| *x <= self.right).collect()
+        (first..first + 64).map(tick).take_while(|(x, _)| *x <= self.right).collect()
     }
 
     pub fn draw_grid(&self, pen: Pen, top: f64, height: f64) {
         self.ticks().iter().for_each(|(x, _)| pen.rect((*x, top), (1.0, height), Ink::Grid, 1.0));
-    }
-
-    /// Ticks for a row that is not on the shared axis, labelled from the pixel `labelled_from` on.
-    pub fn draw_own_scale(&self, pen: Pen, height: f64, labelled_from: f64) {
-        let font = Font { size: 10.0, ..Font::SMALL }.ink(Ink::ControlPlane);
-        for (x, label) in self.ticks() {
-            pen.rect((x, 0.0), (1.0, height), Ink::ControlPlane, 0.12);
-            if x > labelled_from && x + font.width(&label) < self.right {
-                pen.text(&label, (x + 4.0, height / 2.0), font);
-            }
-        }
     }
 
     pub fn draw_labels(&self, pen: Pen, top: f64) {

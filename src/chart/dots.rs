@@ -1,12 +1,15 @@
 //! The requests as points on the axis, each in a series, and the errors that are marked above them.
 
 use super::Ink;
-use super::rows::{Mark, Style};
+use super::marks::Mark;
 use crate::analysis::Target;
+use crate::analysis::bars::Texture;
 use crate::model::{Fact, Log, SLOW, Trouble, Verb};
+use crate::time::Span;
 use crate::view::facet::{Facet, Values};
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, Selection};
+use std::collections::BTreeMap;
 
 /// Values beyond this many share the last series.
 const NAMED_SERIES: usize = 7;
@@ -41,7 +44,6 @@ pub struct Point {
 
 impl Point {
     /// The decimal logarithm of its seconds.
-    #[inline(always)]
     pub fn level(&self) -> f32 {
         f32::from(self.steps) * LEVEL_STEP
     }
@@ -62,11 +64,8 @@ pub fn series_of_run(run: usize) -> usize {
     [0, 3, 2, 4, 6][run % 5]
 }
 
-pub fn level(duration: crate::time::Span) -> f32 {
-    // A float's bits are nearly its binary logarithm. Corrected, that is exact to a tenth of a pixel, and far faster.
-    let bits = (duration.0.max(1000) as f32 * 1e-9).to_bits();
-    let (exponent, mantissa) = ((bits >> 23) as f32 - 127.0, (bits & 0x7f_ffff) as f32 / 8_388_608.0);
-    (exponent + mantissa * (1.4209 + mantissa * (0.1564 * mantissa - 0.5773))) * std::f32::consts::LOG10_2
+pub fn level(duration: Span) -> f32 {
+    (duration.max(Span::micros(1)).as_secs() as f32).log10()
 }
 
 impl Dots {
@@ -161,22 +160,22 @@ fn assign_series(log: &Log, facet: Facet, values: &mut Values, series: &mut Vec<
 fn trouble_marks<'a>(aligned: &'a AlignedRuns, run: usize, filtered: &'a Filtered) -> impl Iterator<Item = Mark> + 'a {
     let log = aligned.log(run);
     // Errors come in storms. One mark stands for all of its kind in the same instant, at any length of log.
-    let instant = log.span().times(1e-4).min(crate::time::Span::secs(1));
-    let mut last = [None; 3];
+    let instant = log.span().times(1e-4).min(Span::secs(1));
+    let mut last = BTreeMap::new();
     log.observations.iter().filter_map(move |event| {
         let Fact::Trouble(trouble) = event.fact else { return None };
         if !filtered.any(run, [event.record].into_iter())
-            || last[trouble as usize].is_some_and(|last| event.time - last < instant)
+            || last.get(&trouble).is_some_and(|last| event.time - *last < instant)
         {
             return None;
         }
-        last[trouble as usize] = Some(event.time);
+        last.insert(trouble, event.time);
         let (x, own) = (
             aligned.x(run, event.time),
             (Selection { run, target: Target::record(log, event.record) }, trouble.label().into()),
         );
-        let style = if trouble == Trouble::Timeout { Style::Failure } else { Style::Sign };
-        Some(Mark { own: Some(own), ..Mark::new(x, x, style, Ink::Failure) })
+        let texture = if trouble == Trouble::Timeout { Texture::Cross } else { Texture::Tick };
+        Some(Mark { own: Some(own), ..Mark::new(x, x, texture, Ink::Failure) })
     })
 }
 

@@ -1,14 +1,13 @@
 //! Draws the visible rows of the Gantt, and finds what is under a point.
 
+use super::marks::{Mark, draw_marks};
 use super::pen::Font;
-use super::rows::{Band, Mark, Row, Rows, Style};
+use super::rows::{Band, Emphasis, Row, Rows};
 use super::{AXIS_HEIGHT, Frame, Hit, Ink, Pen, Shape};
-use crate::time::Span;
+use crate::analysis::compare::letter;
 use crate::view::{Selection, Window};
 
 const INDENT: f64 = 12.0;
-/// A boot is magnified while it is less than this share of the window.
-const TOO_SHORT: f64 = 0.2;
 
 pub struct Gantt<'a> {
     pub rows: &'a Rows,
@@ -62,21 +61,6 @@ pub fn draw_stalls(
 }
 
 impl Gantt<'_> {
-    /// The range of a row's boot, if that is magnified.
-    fn lens(&self, row: &Row) -> Option<Window> {
-        let window = self.frame.window;
-        row.lens.filter(|lens| {
-            lens.length() > 0.0 && lens.length() < window.length() * TOO_SHORT && window.overlaps(lens.start, lens.end)
-        })
-    }
-
-    /// The frame that a row's marks are drawn in.
-    fn frame_of(&self, row: &Row) -> Frame {
-        let padded =
-            |lens: Window| Window { start: lens.start - lens.length() * 0.008, end: lens.end + lens.length() * 0.07 };
-        self.lens(row).filter(|_| row.continues).map_or(self.frame, |lens| self.frame.showing(padded(lens)))
-    }
-
     pub fn draw(&self, pen: Pen) {
         let (frame, row_height) = (&self.frame, self.rows.row_height);
         frame.draw_grid(pen, 0.0, self.height);
@@ -86,8 +70,7 @@ impl Gantt<'_> {
         let first = (self.scroll / row_height) as usize;
         for (index, row) in self.rows.rows.iter().enumerate().skip(first).take((self.height / row_height) as usize + 2)
         {
-            let opens_lens = row.continues && index > 0 && !self.rows.rows[index - 1].continues;
-            self.draw_row(pen.below(index as f64 * row_height - self.scroll), row, index > 0, opens_lens);
+            self.draw_row(pen.below(index as f64 * row_height - self.scroll), row, index > 0);
         }
         let (pinned, top) = self.pinned();
         let below =
@@ -95,7 +78,7 @@ impl Gantt<'_> {
         for (index, row) in pinned.into_iter().enumerate() {
             let pen = pen.below(top + index as f64 * row_height);
             pen.rect((0.0, 0.0), (frame.width, row_height), Ink::Paper, 1.0);
-            self.draw_row(pen, row, true, false);
+            self.draw_row(pen, row, true);
         }
         for (rows, arrow, y) in [(first, '↑', 11.0), (below, '↓', top - 11.0)] {
             if rows > 1 && !frame.is_narrow() {
@@ -116,26 +99,17 @@ impl Gantt<'_> {
         (pinned, top)
     }
 
-    fn draw_row(&self, pen: Pen, row: &Row, is_ruled: bool, opens_lens: bool) {
-        let (frame, height) = (self.frame_of(row), self.rows.row_height);
+    fn draw_row(&self, pen: Pen, row: &Row, is_ruled: bool) {
+        let (frame, height) = (self.frame, self.rows.row_height);
         let middle = height / 2.0;
-        if frame != self.frame {
-            pen.rect((frame.left, 0.0), (frame.plot_width(), height), Ink::Lens, 1.0);
-            let clear_from =
-                row.marks.first().filter(|_| opens_lens).map_or(f64::INFINITY, |mark| frame.x(mark.end) + 56.0);
-            frame.draw_own_scale(pen, height, clear_from);
+        let (is_dimmed, is_strong) = (row.emphasis == Emphasis::Dimmed, row.emphasis == Emphasis::Strong);
+        // In a comparison a band would pass for a bar, so a row has only those that touch its own.
+        let covered = || row.marks.iter().map(|mark| Window { start: mark.start, end: mark.end }).reduce(Window::union);
+        if let Some(own) = row.label.run.and_then(|run| Some((run, covered()?))) {
+            draw_stalls(pen, &frame, (&self.rows.stalls, Some(own)), height, self.selection);
         }
-        if frame != self.frame || row.run.is_some() {
-            // In a comparison a band would pass for a bar, so a row has only those that touch its own.
-            let nowhere = Window { start: f64::INFINITY, end: f64::NEG_INFINITY };
-            let covered = row
-                .marks
-                .iter()
-                .fold(nowhere, |all, mark| Window { start: all.start.min(mark.start), end: all.end.max(mark.end) });
-            draw_stalls(pen, &frame, (&self.rows.stalls, row.run.map(|run| (run, covered))), height, self.selection);
-        }
-        if is_ruled && !row.continues {
-            pen.rect((0.0, 0.0), (frame.width, 0.0), Ink::Grid, if row.is_heading { 1.0 } else { 0.5 });
+        if is_ruled && !row.label.continues {
+            pen.rect((0.0, 0.0), (frame.width, 0.0), Ink::Grid, if row.label.is_heading { 1.0 } else { 0.5 });
         }
         let is_selected = self.selection.is_some() && row.selection == self.selection;
         if is_selected {
@@ -143,59 +117,36 @@ impl Gantt<'_> {
             pen.rect((0.0, 0.0), (3.0, height), Ink::Accent, 1.0);
         }
         self.draw_label(pen, row, is_selected);
-        let ink = if row.filtered_out { Ink::Muted } else { Ink::Text };
+        let ink = if is_dimmed { Ink::Muted } else { Ink::Text };
         let columns = figure_columns(&frame);
         for ((figure, x), ink) in
-            row.figures.iter().zip(columns).zip([ink, if row.stands_out { ink } else { Ink::Muted }])
+            row.caption.figures.iter().zip(columns).zip([ink, if is_strong { ink } else { Ink::Muted }])
         {
-            let font = Font { size: 11.5, ..Font::LABEL }.right().ink(ink).bold(row.stands_out);
+            let font = Font { size: 11.5, ..Font::LABEL }.right().ink(ink).bold(is_strong);
             pen.text(figure, (x, middle), if frame.is_narrow() { Font { size: 10.5, ..font } } else { font });
         }
 
-        let taken =
-            draw_marks(pen, &frame, &row.marks, height, if row.filtered_out { 0.2 } else { 1.0 }, self.selection);
-        let (note, font) = match self.lens(row).filter(|_| !row.continues) {
-            Some(lens) => {
-                let (x, width) = frame.clip(lens.start, lens.end, 2.0).unwrap_or_default();
-                pen.polygon(
-                    &[(x, height - 5.0), (x + width, height - 5.0), (frame.right, height), (frame.left, height)],
-                    Ink::Lens,
-                    1.0,
-                );
-                let length = Span::from_secs(lens.length());
-                let mark = if row.marks.iter().any(|mark| mark.style == Style::Inferred) { "~" } else { "" };
-                (
-                    if frame.is_narrow() {
-                        format!("{mark}{length}, magnified below")
-                    } else {
-                        format!("{mark}{length}, magnified below on a scale of its own")
-                    },
-                    Font::SMALL.ink(Ink::ControlPlane),
-                )
-            }
-            None => (
-                row.note.clone(),
-                Font::SMALL.bold(row.stands_out).ink(if row.stands_out { Ink::Text } else { Ink::Muted }),
-            ),
-        };
-        if let Some((from, to)) = taken.filter(|_| !row.filtered_out) {
+        let taken = draw_marks(pen, &frame, &row.marks, height, if is_dimmed { 0.2 } else { 1.0 }, self.selection);
+        let (note, font) =
+            (&row.caption.note, Font::SMALL.bold(is_strong).ink(if is_strong { Ink::Text } else { Ink::Muted }));
+        if let Some((from, to)) = taken.filter(|_| !is_dimmed) {
             let (after, before) = (frame.right - to - 8.0, from - frame.left - 8.0);
-            if after >= font.width(&note) || (after >= before && after > 120.0) {
-                pen.text(&font.fit(&note, after), (to + 6.0, middle), font);
-            } else if before >= font.width(&note) {
-                pen.text(&note, (from - 6.0, middle), font.right());
+            if after >= font.width(note) || (after >= before && after > 120.0) {
+                pen.text(&font.fit(note, after), (to + 6.0, middle), font);
+            } else if before >= font.width(note) {
+                pen.text(note, (from - 6.0, middle), font.right());
             }
         }
     }
 
     fn draw_label(&self, pen: Pen, row: &Row, is_selected: bool) {
         let middle = self.rows.row_height / 2.0;
-        let indent = row.depth as f64 * if self.frame.is_narrow() { 5.0 } else { INDENT };
+        let indent = row.label.depth as f64 * if self.frame.is_narrow() { 5.0 } else { INDENT };
         let x = indent + if self.frame.is_narrow() { 14.0 } else { 24.0 };
-        if let Some((_, is_open)) = &row.fold {
-            pen.shape(if *is_open { Shape::Down } else { Shape::Right }, (x - 8.0, middle), 3.0, Ink::Muted, 1.0);
+        if let Some(fold) = &row.fold {
+            pen.shape(if fold.is_open { Shape::Down } else { Shape::Right }, (x - 8.0, middle), 3.0, Ink::Muted, 1.0);
         }
-        let ink = if row.filtered_out {
+        let ink = if row.emphasis == Emphasis::Dimmed {
             Ink::Muted
         } else if is_selected {
             Ink::Accent
@@ -204,23 +155,25 @@ impl Gantt<'_> {
         };
         let font = Font { size: if self.frame.is_narrow() { 11.0 } else { 12.0 }, ..Font::LABEL }
             .ink(ink)
-            .bold(row.is_heading);
-        let room = self.frame.left - x - if row.tag.is_empty() { 6.0 } else { 20.0 };
-        pen.text(&font.fit(&row.label, room), (x, middle), font);
-        pen.text(&row.tag, (self.frame.left - 10.0, middle), Font::SMALL.centred());
+            .bold(row.label.is_heading);
+        let room = self.frame.left - x - if row.label.run.is_none() { 6.0 } else { 20.0 };
+        pen.text(&font.fit(&row.label.text, room), (x, middle), font);
+        if let Some(run) = row.label.run {
+            pen.text(&letter(run).to_string(), (self.frame.left - 10.0, middle), Font::SMALL.centred());
+        }
     }
 
     pub fn hit(&self, x: f64, y: f64) -> Option<Hit> {
         let (pinned, top) = self.pinned();
         let held = pinned.get(((y - top) / self.rows.row_height) as usize).filter(|_| y >= top).copied();
         let row = held.or(self.rows.rows.get(((y + self.scroll) / self.rows.row_height) as usize))?;
-        let mut hit = Hit { selection: row.selection, tip: row.tip.clone(), ..Hit::default() };
+        let mut hit = Hit { selection: row.selection, tip: row.caption.tip.clone(), ..Hit::default() };
         if x < self.frame.left {
-            hit.fold = row.fold.as_ref().map(|(key, _)| key.clone());
+            hit.fold = row.fold.as_ref().map(|fold| fold.key.clone());
             hit.selection = hit.selection.filter(|_| hit.fold.is_none());
             return Some(hit);
         }
-        let frame = self.frame_of(row);
+        let frame = self.frame;
         let distance = |mark: &Mark| {
             (frame.x(mark.start) - x).max(x - frame.x(mark.end)).max(0.0)
                 - f64::from(u8::from(mark.start == mark.end)) * 3.0
@@ -230,79 +183,12 @@ impl Gantt<'_> {
             owned.filter(|(distance, _)| *distance < 5.0).min_by(|a, b| a.0.total_cmp(&b.0))
         {
             hit.selection = Some(*selection);
-            hit.tip = vec![row.tip.first().unwrap_or(&row.label).clone(), about.clone()];
-        } else if let Some(lens) = self.lens(row).filter(|_| !row.continues) {
+            hit.tip = vec![row.caption.tip.first().unwrap_or(&row.label.text).clone(), about.clone()];
+        } else if let Some(focus) = row.zoom {
             hit.tip.push("click to zoom in".into());
-            hit.zoom = Some(Window { start: lens.start - lens.length() * 0.03, end: lens.end + lens.length() * 0.1 });
+            hit.zoom =
+                Some(Window { start: focus.start - focus.length() * 0.03, end: focus.end + focus.length() * 0.1 });
         }
         Some(hit)
     }
-}
-
-/// Returns the pixels that the bars cover, so that a note can go beside them.
-pub fn draw_marks(
-    pen: Pen,
-    frame: &Frame,
-    marks: &[Mark],
-    height: f64,
-    opacity: f64,
-    selection: Option<Selection>,
-) -> Option<(f64, f64)> {
-    let (top, thickness, middle) = (3.5, height - 7.0, height / 2.0);
-    let mut taken: Option<(f64, f64)> = None;
-    let mut last_drawn = [(f64::MIN, f64::MIN); 8];
-    for mark in marks {
-        let Some((x, width)) = frame.clip(mark.start, mark.end, 2.0) else { continue };
-        let is_selected = mark.own.as_ref().is_some_and(|own| Some(own.0) == selection);
-        // A lane can hold far more marks than it has pixels.
-        let last = &mut last_drawn[mark.style as usize];
-        if x >= last.0 && x + width < last.1 + 1.0 && !is_selected {
-            continue;
-        }
-        *last = (x, x + width);
-        match mark.style {
-            Style::Measured => pen.rect((x, top), (width, thickness), mark.ink, 0.85 * opacity),
-            Style::Pale => {
-                pen.rect((x, top), (width, thickness), mark.ink, if width < 4.0 { 0.8 } else { 0.35 } * opacity)
-            }
-            Style::Inferred => pen.hatch((x, top), (width, thickness), mark.ink, opacity),
-            Style::Named => {
-                pen.rect((x, 2.0), (width, height - 3.0), Ink::Paper, 1.0);
-                let right = x + (width - 1.0).max(1.0);
-                // A hatch needs a few pixels to show.
-                let tail = mark.inferred_from.map(|from| frame.x(from).max(x)).filter(|from| right - from > 3.0);
-                let tint = if width < 5.0 { 0.5 } else { 0.3 };
-                pen.rect((x, 2.0), (tail.unwrap_or(right) - x, height - 3.0), mark.ink, tint);
-                if let Some(from) = tail {
-                    // Faint, so that the name on it stays readable.
-                    pen.hatch((from, 2.0), (right - from, height - 3.0), mark.ink, 0.65);
-                }
-                let (font, about) = (Font { size: 10.5, ..Font::LABEL }, mark.own.as_ref().map_or("", |own| &own.1));
-                let name = about.split(' ').next().unwrap_or_default();
-                if width > 34.0 {
-                    let text = if font.width(about) < width - 10.0 { about } else { name };
-                    pen.text(&font.fit(text, width - 2.0), (x + 3.0, middle + 0.5), font);
-                }
-            }
-            Style::OpenEnded => {
-                pen.dashes(x, x + width - 4.0, middle - 0.5, mark.ink, opacity);
-                pen.shape(Shape::Right, (x + (width - 4.0).max(6.0), middle), 3.5, mark.ink, opacity);
-            }
-            Style::Sign => pen.rect((x, top - 1.0), (1.5, thickness + 2.0), mark.ink, opacity),
-            Style::LaterUse => {
-                pen.shape(Shape::Diamond, (x, middle), 3.6, mark.ink, opacity);
-                pen.shape(Shape::Diamond, (x, middle), 2.0, Ink::Paper, 1.0);
-            }
-            Style::Failure => pen.shape(Shape::Cross, (x + 1.0, middle), 4.0, mark.ink, opacity),
-        }
-        if is_selected {
-            pen.outline((x - 2.0, top - 2.0), (width + 4.0, thickness + 4.0), Ink::Text, 1.0);
-        }
-        // A distant later use must not pull the note away from its bar, but a near one would be written over.
-        let reach = if matches!(mark.style, Style::Failure | Style::LaterUse) { 4.0 } else { 0.0 };
-        if mark.style != Style::LaterUse || taken.is_some_and(|(_, to)| x < to + 70.0) {
-            taken = Some(taken.map_or((x, x + width + reach), |(from, to)| (from.min(x), to.max(x + width + reach))));
-        }
-    }
-    taken
 }

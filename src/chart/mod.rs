@@ -1,11 +1,12 @@
 //! Draws the charts with plotters on any back end, and says what lies under a point. Knows nothing of the DOM.
 //!
 //! `rows` and `dots` turn a [`crate::view::AlignedRuns`] into things on the axis, which is slow and done once per change.
-//! `gantt`, `scatter` and `overview` turn those into pixels, on every frame. `sheet` stacks them for export.
+//! `gantt`, `scatter` and `overview` turn those into pixels, on every frame. `picture` stacks them for export.
 
 mod axis;
 pub mod dots;
 pub mod gantt;
+mod marks;
 pub mod overview;
 mod pen;
 pub mod picture;

@@ -12,8 +12,8 @@ pub const LINE_HEIGHT: f64 = 1.24;
 
 type Point = (i32, i32);
 
-/// A drawing area of any back end, so that the charts are compiled once. Drawing errors are ignored: neither a canvas
-/// nor a string fails.
+/// A drawing area of any back end, so that no chart needs a type parameter. Drawing errors are ignored: neither a
+/// canvas nor a string fails.
 pub trait Surface {
     fn rectangle(&self, corners: [Point; 2], style: ShapeStyle);
     fn polygon(&self, points: Vec<Point>, style: ShapeStyle);

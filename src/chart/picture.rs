@@ -2,10 +2,12 @@
 
 use super::dots::Dots;
 use super::gantt::{self, Gantt};
+use super::marks::{Mark, draw_marks};
 use super::pen::Font;
-use super::rows::{Mark, Rows, Style};
+use super::rows::{Folds, Rows};
 use super::scatter::Scatter;
 use super::{AXIS_HEIGHT, Frame, Ink, Pen, Shape, Theme};
+use crate::analysis::bars::Texture;
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, View, Window};
 use crate::words;
@@ -39,7 +41,7 @@ pub fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
 
 impl Picture {
     pub fn new(aligned: &AlignedRuns, filtered: &Filtered, view: &View) -> Picture {
-        let mut rows = Rows::new(aligned, filtered, &view.toggled);
+        let mut rows = Rows::new(aligned, filtered, &Folds::new(aligned, view));
         let findings = aligned.findings();
         let mut summary =
             findings.first().map(|finding| wrap(&finding.text, Font::LABEL, WIDTH - 24.0)).unwrap_or_default();
@@ -91,14 +93,14 @@ impl Picture {
     fn draw_bar_legend(&self, pen: Pen) {
         let pixels = self.frame.showing(Window { start: self.frame.left, end: self.frame.right });
         let keys = [
-            (Style::Measured, Ink::Component, "measured"),
-            (Style::Inferred, Ink::Component, "inferred (~)"),
-            (Style::OpenEnded, Ink::Component, "open-ended"),
-            (Style::Pale, Ink::Caution, "stall or outage"),
+            (Texture::Solid, Ink::Component, "measured"),
+            (Texture::Hatched, Ink::Component, "inferred (~)"),
+            (Texture::Arrow, Ink::Component, "open-ended"),
+            (Texture::Pale, Ink::Caution, "stall or outage"),
         ];
-        for (index, (style, ink, label)) in keys.into_iter().enumerate() {
+        for (index, (texture, ink, label)) in keys.into_iter().enumerate() {
             let start = self.frame.left + index as f64 * 120.0;
-            gantt::draw_marks(pen, &pixels, &[Mark::new(start, start + 24.0, style, ink)], 18.0, 1.0, None);
+            draw_marks(pen, &pixels, &[Mark::new(start, start + 24.0, texture, ink)], 18.0, 1.0, None);
             pen.text(label, (start + 30.0, 9.0), Font::SMALL);
         }
     }

@@ -1,7 +1,8 @@
 //! Draws request durations on a log scale. Dots are binned by pixel first, so drawing is bounded by the plot's area.
 
 use super::dots::{self, Dots, Point};
-use super::gantt::{draw_marks, draw_stalls};
+use super::gantt::draw_stalls;
+use super::marks::draw_marks;
 use super::pen::Font;
 use super::rows::Band;
 use super::{AXIS_HEIGHT, Frame, Hit, Ink, Pen, Shape};

@@ -1,5 +1,6 @@
 //! Colours by role. `style/theme.css` holds the same ones for the page around the charts.
 
+use crate::analysis::bars::Hue;
 use plotters::style::RGBAColor;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,8 +12,6 @@ pub enum Theme {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ink {
     Paper,
-    /// The ground of rows that are on their own scale.
-    Lens,
     Grid,
     Text,
     Muted,
@@ -22,13 +21,26 @@ pub enum Ink {
     Caution,
     /// Only for what failed.
     Failure,
-    /// One of eight that colour-blind readers can tell apart, the more so as each has its own shape.
+    /// One of eleven. Colour-blind readers can tell the first eight apart, the more so as each has its own shape.
     Series(usize),
+}
+
+impl From<Hue> for Ink {
+    fn from(hue: Hue) -> Ink {
+        match hue {
+            Hue::ControlPlane => Ink::ControlPlane,
+            Hue::Component => Ink::Component,
+            Hue::Muted => Ink::Muted,
+            Hue::Caution => Ink::Caution,
+            Hue::Failure => Ink::Failure,
+            Hue::Series(index) => Ink::Series(index.into()),
+        }
+    }
 }
 
 impl Theme {
     pub fn colour(self, ink: Ink, opacity: f64) -> RGBAColor {
-        const SERIES: [[u32; 2]; 8] = [
+        const SERIES: [[u32; 2]; 11] = [
             [0x0072b2, 0x56b4e9],
             [0xc77c00, 0xf0b440],
             [0x00896a, 0x35c9a0],
@@ -37,10 +49,12 @@ impl Theme {
             [0x7d7a00, 0xd6d24c],
             [0x7a4a2b, 0xc49a7a],
             [0x6b7280, 0x9aa3b2],
+            [0x0b8fa8, 0x6fdbe8],
+            [0x4d8f1f, 0x9bdc6a],
+            [0x8a2fc0, 0xcf8cf5],
         ];
-        let pair: [u32; 2] = match ink {
+        let [light, dark]: [u32; 2] = match ink {
             Ink::Paper => [0xffffff, 0x161a22],
-            Ink::Lens => [0xf0f7f6, 0x172629],
             Ink::Grid => [0xe6e9ee, 0x272d39],
             Ink::Text => [0x1b2230, 0xe4e8ef],
             Ink::Muted => [0x5b6576, 0x9aa4b5],
@@ -51,7 +65,11 @@ impl Theme {
             Ink::Failure => [0xcc2936, 0xff7078],
             Ink::Series(index) => SERIES[index % SERIES.len()],
         };
-        let [_, red, green, blue] = pair[self as usize].to_be_bytes();
+        let [_, red, green, blue] = match self {
+            Theme::Light => light,
+            Theme::Dark => dark,
+        }
+        .to_be_bytes();
         RGBAColor(red, green, blue, opacity)
     }
 }

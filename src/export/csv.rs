@@ -4,11 +4,11 @@ use super::report;
 use crate::analysis::compare::letter;
 use crate::view::AlignedRuns;
 
-/// A quoted cell. A spreadsheet would run one that starts like a formula; an apostrophe makes it text.
+/// A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
     let cell = crate::words::one_line(cell);
     let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
-    format!("\"{}{}\"", if is_formula { "'" } else { "" }, cell.replace('"', "\"\""))
+    if is_formula { format!("'{cell}") } else { cell }
 }
 
 fn optional(value: Option<impl ToString>) -> String {
@@ -16,7 +16,12 @@ fn optional(value: Option<impl ToString>) -> String {
 }
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
-    rows.fold(format!("{header}\n"), |table, row| table + &row.join(",") + "\n")
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in std::iter::once(header.split(',').map(str::to_owned).collect()).chain(rows) {
+        writer.write_record(row).expect("every row is as long as the header");
+    }
+    let bytes = writer.into_inner().expect("memory takes every write");
+    String::from_utf8(bytes).expect("every cell is text")
 }
 
 pub fn phases(aligned: &AlignedRuns) -> String {

@@ -1,11 +1,13 @@
 //! A summary to paste into a ticket.
 
+use super::sections;
 use crate::analysis::Analysis;
 use crate::analysis::compare::{Change, Comparison, Entry};
 use crate::model::NoteKind;
 use crate::time::Span;
 use crate::view::AlignedRuns;
 use crate::words::{self, count};
+use itertools::Itertools;
 
 const MOST_ROWS: usize = 50;
 const SLOWEST_REQUESTS: usize = 5;
@@ -26,9 +28,9 @@ fn plain(text: &str) -> String {
     escaped
 }
 
-fn table<const N: usize>(title: &str, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+fn table<Row: AsRef<[String]>>(title: &str, header: &[&str], rows: impl IntoIterator<Item = Row>) -> String {
     let mut rows = rows.into_iter();
-    let line = |cells: [String; N]| format!("| {} |\n", cells.map(|cell| plain(&cell)).join(" | "));
+    let line = |cells: Row| format!("| {} |\n", cells.as_ref().iter().map(|cell| plain(cell)).join(" | "));
     let body: String = rows.by_ref().take(MOST_ROWS).map(line).collect();
     let more = Some(rows.count()).filter(|more| *more > 0).map(|more| format!("\nAnd {}.\n", count(more, "more row")));
     match body.is_empty() {
@@ -37,7 +39,7 @@ fn table<const N: usize>(title: &str, header: [&str; N], rows: impl IntoIterator
             "\n## {}\n\n| {} |\n|{}\n{body}{}",
             plain(title),
             header.join(" | "),
-            " --- |".repeat(N),
+            " --- |".repeat(header.len()),
             more.unwrap_or_default()
         ),
     }
@@ -65,31 +67,15 @@ pub fn summary(aligned: &AlignedRuns) -> String {
 }
 
 fn run(analysis: &Analysis) -> String {
-    let (run, log) = (&analysis.run, analysis.log());
-    let share = |part: Span| words::percent(part.share_of(log.span()));
-    let phases = run.boots.iter().flat_map(|boot| &boot.phases).map(|phase| {
-        let figure = format!("{}{}", if phase.is_inferred() { "~" } else { "" }, phase.length());
-        [phase.name.clone(), (phase.start - log.start).stopwatch(3), figure, share(phase.length())]
+    let log = analysis.log();
+    let bars = sections::of(analysis).into_iter().map(|(section, bars)| {
+        table(section.title, section.columns, bars.into_iter().map(|(_, exported)| exported.cells))
     });
-    let components = analysis.components.iter().map(|component| {
-        [component.label.clone(), log.moment(component.start()), component.figure().to_string(), component.share(log)]
-    });
-    let stalls = run.stalls.iter().map(|stall| {
-        [
-            log.moment(stall.start),
-            stall.length().to_string(),
-            words::number(stall.requests.len()),
-            stall.cause.label(log),
-            words::list(&stall.clients(log), 3),
-        ]
-    });
-    let outages = run.outages.iter().map(|outage| {
-        let (failures, length) = (words::number(outage.failures.len()), (outage.end - outage.start).to_string());
-        [log.names[outage.webhook].into(), outage.policy.label().into(), failures, log.moment(outage.start), length]
-    });
-    let mut slowest: Vec<_> = log.requests.iter().collect();
-    slowest.sort_by_key(|request| std::cmp::Reverse(request.duration));
-    let requests = slowest.into_iter().take(SLOWEST_REQUESTS).map(|request| {
+    let slowest = log
+        .requests
+        .iter()
+        .k_smallest_by_key(SLOWEST_REQUESTS, |request| (std::cmp::Reverse(request.duration), request.start));
+    let requests = slowest.map(|request| {
         let what = format!("{} {}", request.verb().label(), &log.names[request.resource]);
         [
             log.moment(request.start),
@@ -101,12 +87,9 @@ fn run(analysis: &Analysis) -> String {
     });
     let notes = log.summary.notes.iter().filter(|note| note.kind != NoteKind::Recognised);
     [
-        table("Control plane", ["Phase", "Start", "Duration", "Share"], phases),
-        table("Components", ["Component", "Start", "Duration", "Share"], components),
-        table("Stalls", ["Start", "Length", "Requests", "Cause", "Clients"], stalls),
-        table("Webhook outages", ["Webhook", "Policy", "Failures", "Start", "At least"], outages),
-        table("Slowest requests", ["Start", "Duration", "Request", "Client", "In etcd"], requests),
-        table("Assumed and skipped", ["Note"], notes.map(|note| [note.text.clone()])),
+        bars.collect(),
+        table("Slowest requests", &["Start", "Duration", "Request", "Client", "In etcd"], requests),
+        table("Assumed and skipped", &["Note"], notes.map(|note| [note.text.clone()])),
     ]
     .concat()
 }
@@ -137,7 +120,7 @@ fn differences(comparison: &Comparison) -> String {
         let total = sum("whole span".into(), comparison.span_delta(run));
         table(
             &title,
-            ["Name", "Baseline", "This run", "Difference", "Change", "Note"],
+            &["Name", "Baseline", "This run", "Difference", "Change", "Note"],
             [total].into_iter().chain(rows).chain([rest]),
         )
     };

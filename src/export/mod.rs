@@ -3,6 +3,7 @@
 mod csv;
 mod markdown;
 mod report;
+mod sections;
 mod trace_events;
 
 use crate::chart::Theme;
@@ -10,7 +11,7 @@ use crate::chart::picture::Picture;
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, View};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
 pub enum Export {
     Json,
     Markdown,

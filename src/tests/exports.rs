@@ -21,8 +21,8 @@ fn log_text_stays_text() {
         markdown.contains(r"=cmd\|&lt;b&gt;\*x\*") && markdown.contains(r"\[a\]") && !markdown.contains('<'),
         "{markdown}"
     );
-    assert!(render(Export::PhasesCsv).contains("\n\"'=cmd|<b>*x*\",component,"));
-    assert!(render(Export::RequestsCsv).contains(r#","'@SUM(A1)","'=HYPERLINK(""x""),y","#));
+    assert!(render(Export::PhasesCsv).contains("\n'=cmd|<b>*x*,component,"));
+    assert!(render(Export::RequestsCsv).contains(r#",'@SUM(A1),"'=HYPERLINK(""x""),y","#));
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn an_invisible_character_hides_no_formula() {
     for invisible in ['\u{7f}', '\u{202e}'] {
         let log = boot(0.0) + &trace(4.0, 1.0, "Get", "/api/v1/nodes/n1", &format!("{invisible}=1+1"), &[]);
         let csv = export(Export::RequestsCsv, &[analysis(log)]);
-        assert!(csv.contains(r#","' =1+1","#), "{csv}");
+        assert!(csv.contains(",' =1+1,"), "{csv}");
     }
 }
 

@@ -149,6 +149,5 @@ fn a_boot_with_an_inferred_phase_is_worded_as_inferred() {
     lines.truncate(lines.iter().position(|line| line.contains("replicasets.apps")).unwrap() + 1);
     let analysis = analysis(lines.join("\n"));
     assert!(analysis.findings[0].text.contains("took ~22.1 s to come up"), "{}", analysis.findings[0].text);
-    let svg = export(Export::Svg, &[sample("openstack-full")]);
-    assert!(svg.contains("~22.1 s, magnified below"));
+    assert!(export(Export::Svg, &[sample("openstack-full")]).contains("~22.1 s"));
 }

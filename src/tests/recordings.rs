@@ -72,6 +72,28 @@ fn check(name: &str, suffix: &str) -> Arc<Analysis> {
     analysis
 }
 
+/// An inferred bar also holds the pause before the next install.
+#[test]
+fn inferred_bars_overstate_the_true_install_within_known_bounds() {
+    let mut ratios = Vec::new();
+    for release in ["v1.18.8", "v1.21.2", "v1.25.3", "v1.29.4", "v1.31.4", "v1.34.3"] {
+        let analysis = open(&[format!("{release}-default.apiserver.log")]);
+        let truth: Value = serde_json::from_slice(&fixture(&format!("recorded/{release}-default.truth.json"))).unwrap();
+        let time = |value: &Value| chrono::DateTime::parse_from_rfc3339(value.as_str().unwrap()).unwrap();
+        for operator in truth["operators"].as_array().unwrap() {
+            let bar = analysis.components.iter().find(|bar| bar.label == operator["name"]).unwrap();
+            if matches!(bar.tail, Tail::Until { .. }) {
+                ratios.push(
+                    bar.duration().as_secs() / (time(&operator["end"]) - time(&operator["start"])).as_seconds_f64(),
+                );
+            }
+        }
+    }
+    ratios.sort_by(f64::total_cmp);
+    let [least, median, most] = [0, ratios.len() / 2, ratios.len() - 1].map(|index| ratios[index]);
+    assert_eq!(format!("{} bars: {least:.1}, {median:.1}, {most:.1}", ratios.len()), "24 bars: 0.6, 2.2, 7.8");
+}
+
 #[test]
 fn releases_that_trace_by_default() {
     for name in ["v1.18.8-default", "v1.21.2-default", "v1.25.3-default", "v1.29.4-default", "v1.29.4-restart"] {

@@ -4,7 +4,7 @@ use super::*;
 use crate::analysis::Target;
 use crate::chart::dots::Dots;
 use crate::chart::gantt::Gantt;
-use crate::chart::rows::Rows;
+use crate::chart::rows::{Folds, Rows};
 use crate::chart::{Frame, scatter::Scatter};
 use crate::parse::attribution::Part;
 use crate::view::facet::Facet;
@@ -97,11 +97,11 @@ fn a_click_finds_what_is_drawn_there() {
     let Query { aligned, filtered, window, .. } = query(None, None);
     let (frame, rows, dots) = (
         Frame::new(&aligned, 1400.0, window, false),
-        Rows::new(&aligned, &filtered, &[]),
+        Rows::new(&aligned, &filtered, &Folds::new(&aligned, &View::default())),
         Dots::new(&aligned, &filtered, Facet::Verb),
     );
     let title = |selection: Option<Selection>| details::of(&aligned, selection.unwrap()).unwrap().title;
-    let glance = rows.rows.iter().position(|row| row.label == "glance").unwrap() as f64;
+    let glance = rows.rows.iter().position(|row| row.label.text == "glance").unwrap() as f64;
     let gantt = Gantt { rows: &rows, frame, scroll: 100.0, height: 900.0, selection: None };
     assert_eq!(
         title(gantt.hit(frame.x(1200.0), (glance + 0.5) * rows.row_height - 100.0).unwrap().selection),
@@ -128,15 +128,107 @@ fn a_lone_stretch_counts_only_within_its_request() {
 
 #[test]
 fn the_lane_of_all_components_infers_what_their_own_rows_infer() {
-    use crate::chart::rows::Style;
+    use crate::analysis::bars::Texture;
     let Query { aligned, filtered, .. } = query(None, None);
-    let rows = Rows::new(&aligned, &filtered, &[]).rows;
-    let lane = rows.iter().position(|row| row.label == "Components (32)").unwrap();
-    let in_lane: Vec<_> = rows[lane].marks.iter().map(|mark| mark.inferred_from).collect();
+    let rows = Rows::new(&aligned, &filtered, &Folds::new(&aligned, &View::default())).rows;
+    let lane = rows.iter().position(|row| row.label.text == "Components (32)").unwrap();
+    let in_lane: Vec<_> = rows[lane].marks.iter().map(|mark| mark.block.as_ref().unwrap().inferred_from).collect();
     let in_rows: Vec<_> = rows[lane + 1..][..32]
         .iter()
-        .map(|row| row.marks.iter().find(|mark| mark.style == Style::Inferred).map(|mark| mark.start))
+        .map(|row| row.marks.iter().find(|mark| mark.texture == Texture::Hatched).map(|mark| mark.start))
         .collect();
     assert_eq!(in_lane, in_rows);
     assert_eq!(in_lane.iter().flatten().count(), 31);
+}
+
+fn rows_of(aligned: &AlignedRuns, view: &View) -> Rows {
+    Rows::new(aligned, &Filtered::new(aligned, &[], Arc::default()), &Folds::new(aligned, view))
+}
+
+fn has_row(aligned: &AlignedRuns, view: &View, label: &str) -> bool {
+    rows_of(aligned, view).rows.iter().any(|row| row.label.text == label)
+}
+
+#[test]
+fn the_boot_is_one_row_until_a_click_makes_it_fill_the_view() {
+    for (names, index) in [(&["openstack-full"][..], 0), (&["openstack-full", "ceph-csi"], 2)] {
+        let (aligned, mut view) =
+            (aligned(&names.iter().map(|name| sample(name)).collect::<Vec<_>>()), View::default());
+        assert!(!has_row(&aligned, &view, "bootstrap"));
+        let (rows, frame) = (rows_of(&aligned, &view), Frame::new(&aligned, 1400.0, aligned.extent(), false));
+        let gantt = Gantt { rows: &rows, frame, scroll: 0.0, height: 900.0, selection: None };
+        let zoom = gantt.hit(frame.x(10.0), (f64::from(index) + 0.5) * rows.row_height).unwrap().zoom;
+        assert!((22.0..26.0).contains(&zoom.unwrap().length()));
+        assert!(has_row(&aligned, &View { zoom, ..View::default() }, "bootstrap"));
+
+        view.toggle_row(&rows.rows[index as usize].fold.as_ref().unwrap().key);
+        assert!(has_row(&aligned, &view, "bootstrap") && has_row(&aligned, &View { zoom, ..view }, "bootstrap"));
+    }
+}
+
+#[test]
+fn stored_fold_keys_keep_their_meaning() {
+    let (single, compared) =
+        (aligned(&[sample("openstack-full")]), aligned(&["ceph-csi", "openstack-full"].map(sample)));
+    let restarted = aligned(&[analysis(boot(0.0) + &boot(200.0))]);
+    let boot = Some(Window { start: 0.0, end: 30.0 });
+    for (aligned, key, zoom, unfolds) in [
+        (&single, "components", None, false),
+        (&single, "webhooks 0", None, false),
+        (&single, "boot 0 1", boot, false),
+        (&single, "boot 0 1 caches", boot, true),
+        (&restarted, "server 0", None, false),
+        (&restarted, "boot 0 2", None, true),
+        (&compared, "phases", boot, false),
+        (&compared, "webhooks 1", None, true),
+    ] {
+        let count = |toggled| rows_of(aligned, &View { zoom, toggled, ..View::default() }).rows.len();
+        let (before, after) = (count(Vec::new()), count(vec![key.into()]));
+        assert!(if unfolds { after > before } else { after < before }, "{key}");
+    }
+}
+
+#[test]
+fn equal_bars_are_told_apart_and_an_old_target_finds_the_first() {
+    let service = |name| line(10.0, &format!(r#""allocated clusterIPs" service="{name}/{name}""#));
+    let aligned = aligned(&[analysis(boot(0.0) + &["alder", "birch", "cedar"].map(service).concat())]);
+    let title = |target| details::of(&aligned, Selection { run: 0, target }).unwrap().title;
+    let targets: Vec<Target> = aligned.analyses[0].components.iter().map(|bar| bar.target(aligned.log(0))).collect();
+    assert_eq!(targets.iter().map(|target| title(*target)).collect::<Vec<_>>(), ["alder", "birch", "cedar"]);
+    assert_eq!(title(serde_json::from_str(r#"{"kind":"component","start":10000000000,"length":0}"#).unwrap()), "alder");
+}
+
+#[test]
+fn a_new_kind_of_bar_needs_only_its_subject() {
+    use crate::analysis::bars::{Bar, Caption, End, Hue, Listing, Placement, Segment, Subject, Texture};
+    use crate::analysis::{Description, Kind};
+    use crate::time::Span;
+    struct Novel;
+    impl Subject for Novel {
+        fn caption(&self, _: &Analysis, _: &Bar) -> Caption {
+            Caption::default()
+        }
+        fn description(&self, _: &Analysis, bar: &Bar) -> Option<Description> {
+            Some(Description::new("Novel", &bar.label, []))
+        }
+        fn listing(&self, _: &Analysis, bar: &Bar) -> Option<Listing> {
+            Some(Listing::of(bar, "novel"))
+        }
+    }
+    let mut analysis = Arc::into_inner(analysis(boot(0.0))).unwrap();
+    let (start, end) = (analysis.log().start - Span::secs(100), analysis.log().end + Span::secs(99));
+    let target = Some(Target::new(Kind::Phase, analysis.log(), start, end));
+    let whole = analysis.bars.add(None, Bar { end: End::Open, ..Bar::new("whole".into(), "whole", start, end, Novel) });
+    let segments = vec![Segment::to_the_edge(start, Texture::Solid, Hue::Failure)];
+    let part =
+        Bar { target, segments, placement: Placement::Part, ..Bar::new("part".into(), "part", start, end, Novel) };
+    analysis.bars.add(Some(whole), part);
+
+    let aligned = Arc::new(aligned(&[Arc::new(analysis)]));
+    assert!(aligned.extent().start < -100.0 && aligned.extent().end > 100.0);
+    let mark = rows_of(&aligned, &View::default()).rows.pop().unwrap().marks.remove(0);
+    assert_eq!((mark.start, mark.end), (-100.0, 100.0));
+    assert_eq!(details::of(&aligned, mark.own.unwrap().0).unwrap().title, "part");
+    let table = tables::of(Tab::Phases, &Query { window: aligned.extent(), aligned, ..query(None, None) });
+    assert_eq!((table.row)(0).cells[..2], ["part", "novel"]);
 }

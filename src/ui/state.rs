@@ -8,7 +8,7 @@ use crate::analysis::rules::Rules;
 use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
 use crate::chart::dots::Dots;
-use crate::chart::rows::Rows;
+use crate::chart::rows::{Folds, Rows};
 use crate::model::RecordId;
 use crate::store::pack::ViewAndRules;
 use crate::view::filter::{Filtered, Matches};
@@ -91,10 +91,10 @@ impl State {
             solo: view.solo,
             ..View::default()
         });
-        let (facets, toggled) =
-            (part(view, |view| view.filter.facets.clone()), part(view, |view| view.toggled.clone()));
+        let facets = part(view, |view| view.filter.facets.clone());
         let (colour, zoom) = (part(view, |view| view.colour), part(view, |view| view.zoom));
         let aligned = derived(move || AlignedRuns::new(analyses.get().to_vec(), &alignment.get()));
+        let folds = Memo::new(move |_| Folds::new(&aligned.get(), &view.read()));
         let filtered = derived(move || Filtered::new(&aligned.get(), &facets.get(), matches.get()));
         State {
             is_open: RwSignal::new(false),
@@ -114,7 +114,7 @@ impl State {
             theme: RwSignal::new(preferences::theme()),
             aligned,
             filtered,
-            rows: derived(move || Rows::new(&aligned.get(), &filtered.get(), &toggled.get())),
+            rows: derived(move || Rows::new(&aligned.get(), &filtered.get(), &folds.get())),
             dots: derived(move || Dots::new(&aligned.get(), &filtered.get(), colour.get())),
             window: Memo::new(move |_| aligned.get().window(zoom.get())),
             selection: part(view, |view| view.selection),

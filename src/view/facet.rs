@@ -5,7 +5,8 @@ use crate::parse::attribution::Part;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 pub enum Facet {
     #[default]
@@ -28,7 +29,7 @@ impl Facet {
     pub const ALL: [Facet; 4] = [Facet::Verb, Facet::Resource, Facet::Client, Facet::Cause];
 
     pub fn label(self) -> &'static str {
-        ["verb", "resource", "client", "cause"][self as usize]
+        self.into()
     }
 
     pub fn value<'a>(self, log: &'a Log, request: &Request) -> &'a str {
@@ -73,7 +74,6 @@ impl<'a> Values<'a> {
     }
 
     /// An index into `texts`.
-    #[inline(always)]
     pub fn number(&mut self, request: &Request) -> usize {
         let key = self.facet.key(request);
         if self.by_key[key] == u32::MAX {

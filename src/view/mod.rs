@@ -53,7 +53,7 @@ pub struct Selection {
     pub target: Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum Tab {
     Differences,
@@ -76,6 +76,11 @@ impl Window {
 
     pub fn length(self) -> f64 {
         self.end - self.start
+    }
+
+    /// The smallest window that holds both.
+    pub fn union(self, other: Window) -> Window {
+        Window { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
     pub fn overlaps(self, start: f64, end: f64) -> bool {
@@ -158,21 +163,28 @@ impl AlignedRuns {
         (time - self.zero(run)).as_secs()
     }
 
+    pub fn range(&self, run: usize, (start, end): (Time, Time)) -> Window {
+        Window { start: self.x(run, start), end: self.x(run, end) }
+    }
+
     /// The log times that a window covers.
     pub fn times(&self, run: usize, window: Window) -> (Time, Time) {
         (self.zero(run) + Span::from_secs(window.start), self.zero(run) + Span::from_secs(window.end))
     }
 
-    /// Where the first record or request of any run lies.
+    /// Where the first record, request or bar of any run lies.
     pub fn earliest(&self) -> f64 {
-        let first = |log: &Log| log.requests.first().map_or(log.start, |request| request.start.min(log.start));
-        self.shown().map(|run| self.x(run, first(self.log(run)))).fold(f64::INFINITY, f64::min)
+        let first = |run: usize| {
+            let (start, _) = self.analyses[run].bars.extent;
+            self.x(run, self.log(run).requests.first().map_or(start, |request| request.start.min(start)))
+        };
+        self.shown().map(first).fold(f64::INFINITY, f64::min)
     }
 
     /// The whole of every run shown, with a little room so that nothing sits on the edge.
     pub fn extent(&self) -> Window {
         let start = self.earliest();
-        let end = self.shown().map(|run| self.x(run, self.log(run).end)).fold(start + 0.001, f64::max);
+        let end = self.shown().map(|run| self.x(run, self.analyses[run].bars.extent.1)).fold(start + 0.001, f64::max);
         let margin = (end - start) * 0.008;
         Window { start: start - margin, end: end + margin }
     }

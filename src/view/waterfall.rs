@@ -3,14 +3,13 @@
 use super::Selection;
 use super::facet::main_part;
 use crate::analysis::Target;
-use crate::analysis::stalls::Stall;
 use crate::model::{Log, RecordId, Request};
 use crate::parse::attribution::{self, Part, Stretch};
 use crate::parse::audit::AuditEvent;
 use crate::parse::trace::Trace;
 use crate::parse::{self, request_line};
 use crate::read::{Entry, Syntax};
-use crate::time::Span;
+use crate::time::{Span, Time};
 
 const MOST_LANES: usize = 80;
 
@@ -104,17 +103,17 @@ fn unplaced(entry: &Entry) -> Vec<(&'static str, Span)> {
     parts.into_iter().filter(|(_, took)| *took >= Span::millis(1)).collect()
 }
 
-pub fn of_stall(log: &Log, stall: &Stall, run: usize) -> Vec<Lane> {
+/// Requests, given by index, side by side within a range of time.
+pub fn of_requests(log: &Log, requests: &[u32], (start, end): (Time, Time), run: usize) -> Vec<Lane> {
     let lane = |request: &Request| {
-        let stretch =
-            Stretch { start: request.start - stall.start, end: request.end() - stall.start, part: main_part(request) };
+        let stretch = Stretch { start: request.start - start, end: request.end() - start, part: main_part(request) };
         Lane {
             label: format!("{} {} · {}", request.verb().label(), &log.names[request.resource], log.client(request)),
             depth: 0,
             figure: request.duration.to_string(),
-            bars: vec![bar(stretch, stall.length(), false)],
+            bars: vec![bar(stretch, end - start, false)],
             selection: Some(Selection { run, target: Target::request(log, request) }),
         }
     };
-    stall.members(log).take(MOST_LANES).map(lane).collect()
+    requests.iter().take(MOST_LANES).map(|index| &log.requests[*index as usize]).map(lane).collect()
 }

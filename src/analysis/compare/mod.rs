@@ -4,7 +4,7 @@
 
 mod findings;
 
-pub use super::ledger::{Entry, EntryKind};
+pub use super::ledger::{Entry, EntryKind, HEADINGS, Heading};
 
 use super::digest::Digest;
 use super::findings::Finding;

@@ -12,6 +12,7 @@ mod vocabulary;
 pub use signs::{Sign, SignKind};
 
 use super::rules::Rules;
+use super::target::Ordinals;
 use super::{Figure, Kind, Run, Target};
 use crate::model::Log;
 use crate::time::{Span, Time};
@@ -35,6 +36,7 @@ pub struct Component {
     pub charged: Span,
     /// A rule of the user's named it.
     pub corrected: bool,
+    ordinal: u32,
 }
 
 /// What is known about the time after a component's last sign.
@@ -88,7 +90,10 @@ impl Component {
     }
 
     pub fn target(&self, log: &Log) -> Target {
-        Target::new(Kind::Component, log, self.start(), self.end().unwrap_or(log.end))
+        Target {
+            ordinal: self.ordinal,
+            ..Target::new(Kind::Component, log, self.start(), self.end().unwrap_or(log.end))
+        }
     }
 
     /// The API groups and Services that rules match it by.
@@ -105,6 +110,10 @@ pub fn find(run: &Run, rules: &Rules) -> (Vec<Component>, bool) {
     let clusters = grouping::group(log, &mut signs, &crowded);
     let (mut components, has_hidden) = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
     share_out_time(&mut components, &crowded, &run.restarts());
+    let mut ordinals = Ordinals::default();
+    for component in &mut components {
+        component.ordinal = ordinals.number(component.target(log)).ordinal;
+    }
     (components, has_hidden)
 }
 
@@ -126,7 +135,9 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Ve
             None => (Ok(cluster), labels[cluster].as_str()),
         };
         if sign.reason == grouping::LATER_USE {
-            index_of.get(&key).into_iter().for_each(|index| components[*index].later_uses.push(*sign));
+            if let Some(index) = index_of.get(&key) {
+                components[*index].later_uses.push(*sign);
+            }
             continue;
         }
         let index = *index_of.entry(key).or_insert_with(|| {
@@ -139,6 +150,7 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Ve
                 tail: Tail::Open,
                 charged: Span::ZERO,
                 corrected: false,
+                ordinal: 0,
             });
             components.len() - 1
         });
@@ -149,9 +161,10 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Ve
             .signs
             .push(Sign { reason: if rule.is_some() { "matches one of your rules" } else { sign.reason }, ..*sign });
     }
-    components
-        .iter_mut()
-        .for_each(|component| component.identity = component.identity.drain(..).sorted().dedup().collect());
+    for component in &mut components {
+        component.identity.sort();
+        component.identity.dedup();
+    }
     (components, rule_of.values().flatten().any(|rule| rule.hide))
 }
 

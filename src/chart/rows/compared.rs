@@ -1,93 +1,137 @@
-//! The rows of a comparison: for each phase and component, one bar per run.
+//! The rows of a comparison: for each paired bar, one row per run.
 
-use super::{Placer, Row, single};
-use crate::analysis::compare::{Change, Comparison, EntryKind, Line, letter};
+use super::{Emphasis, Label, Placer, Row};
+use crate::analysis::bars::{BarId, Caption, InComparison};
+use crate::analysis::compare::{Change, Comparison, HEADINGS, Heading, Line};
 use crate::chart::Ink;
 use crate::chart::dots::series_of_run;
-use crate::view::Window;
+use crate::chart::marks::Mark;
+use crate::view::{AlignedRuns, Selection, Window};
 
 pub fn rows(comparison: &Comparison, placers: &[Placer]) -> Vec<Row> {
-    let whole = |placer: &Placer| Row {
-        label: if placer.run == 0 { "Whole run".into() } else { String::new() },
-        tag: letter(placer.run).into(),
-        run: Some(placer.run),
-        is_heading: placer.run == 0,
-        continues: placer.run > 0,
-        marks: placer.all_components(Ink::Series(series_of_run(placer.run))),
-        figures: [
-            placer.analysis().log().span().to_string(),
-            if placer.run == comparison.baseline { String::new() } else { comparison.span_delta(placer.run).signed() },
-        ],
-        tip: vec![comparison.name(placer.run)],
-        ..Row::default()
-    };
-    let mut rows: Vec<Row> = placers.iter().map(whole).collect();
-    for (kind, label, key) in
-        [(EntryKind::Phase, "Control plane", "phases"), (EntryKind::Component, "Components", "components")]
-    {
-        let lines = comparison.lines.iter().filter(|line| line.kind == kind);
-        let mut section: Vec<Row> =
-            lines.flat_map(|line| placers.iter().map(move |placer| row(comparison, line, placer))).collect();
-        if section.is_empty() {
-            continue;
-        }
-        let (mut heading, is_open) = placers[0].heading(label.into(), key.into(), true);
-        if kind == EntryKind::Phase {
-            heading.marks = section
-                .iter()
-                .flat_map(|row| &row.marks)
-                .map(|mark| super::Mark { ink: Ink::ControlPlane, ..mark.clone() })
-                .collect();
-            let start = heading.marks.iter().map(|mark| mark.start).fold(f64::INFINITY, f64::min);
-            heading.lens =
-                is_open.then(|| Window { start, end: heading.marks.iter().map(|mark| mark.end).fold(start, f64::max) });
-            section.iter_mut().for_each(|row| (row.lens, row.continues) = (heading.lens, true));
-        }
-        rows.push(heading);
-        rows.extend(section.into_iter().filter(|_| is_open));
+    let mut rows: Vec<Row> = placers.iter().map(|placer| whole_run(comparison, placer)).collect();
+    for heading in &HEADINGS {
+        add_section(comparison, placers, heading, &mut rows);
     }
     for placer in placers {
         let first = rows.len();
-        single::outages(placer, &mut rows);
-        rows[first..].iter_mut().for_each(|row| (row.tag, row.is_pinned) = (letter(placer.run).into(), false));
+        for root in roots(placer, InComparison::Apart) {
+            placer.add_rows(root, 0, &mut rows);
+        }
+        for row in &mut rows[first..] {
+            (row.label.run, row.is_pinned) = (Some(placer.run), false);
+        }
     }
     rows
 }
 
-fn row(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
-    let (run, analysis, ink) = (placer.run, placer.analysis(), Ink::Series(series_of_run(placer.run)));
-    let bar = line.entries[run].as_ref().and_then(|entry| {
-        match analysis.components.iter().position(|component| Some(component.target(analysis.log())) == entry.target) {
-            Some(index) => Some(placer.component(&analysis.components[index], ink)),
-            None => {
-                let mut phases = analysis.run.boots.iter().flat_map(|boot| &boot.phases);
-                phases
-                    .find(|phase| Some(phase.target(analysis.log())) == entry.target)
-                    .map(|phase| placer.phase(phase, ink))
-            }
-        }
-    });
-    let mut row = bar.unwrap_or_else(|| Row {
-        figures: ["–".into(), String::new()],
-        tip: vec![line.label.clone(), "not in this run".into()],
+/// The key of each heading that unfolds with the zoom, and where its bars lie.
+pub fn foci(aligned: &AlignedRuns, comparison: &Comparison) -> Vec<(&'static str, Window)> {
+    HEADINGS.iter().filter_map(|heading| Some((heading.key, focus(aligned, comparison, heading)?))).collect()
+}
+
+fn focus(aligned: &AlignedRuns, comparison: &Comparison, heading: &Heading) -> Option<Window> {
+    if !heading.is_brief {
+        return None;
+    }
+    let entries = lines(comparison, heading).flat_map(|line| line.entries.iter().enumerate());
+    entries
+        .filter_map(|(run, entry)| aligned.place(Selection { run, target: entry.as_ref()?.target? }))
+        .reduce(Window::union)
+}
+
+fn lines<'a>(comparison: &'a Comparison, heading: &Heading) -> impl Iterator<Item = &'a Line> {
+    comparison.lines.iter().filter(|line| line.kind == heading.kind)
+}
+
+fn roots(placer: &Placer, role: InComparison) -> impl Iterator<Item = BarId> {
+    let bars = &placer.analysis().bars;
+    bars.children(None).filter(move |root| bars[*root].in_comparison == role)
+}
+
+fn bar_of(line: &Line, placer: &Placer) -> Option<BarId> {
+    placer.analysis().bars.find(line.entries[placer.run].as_ref()?.target?)
+}
+
+/// Gives marks the colour of their run. Red stays red.
+fn in_colour_of(run: usize, mut marks: Vec<Mark>) -> Vec<Mark> {
+    for mark in marks.iter_mut().filter(|mark| mark.ink != Ink::Failure) {
+        mark.ink = Ink::Series(series_of_run(run));
+    }
+    marks
+}
+
+/// Only the first of the runs' rows carries the text.
+fn label(text: &str, run: usize) -> Label {
+    Label {
+        text: if run == 0 { text.into() } else { String::new() },
+        run: Some(run),
+        continues: run > 0,
+        ..Label::default()
+    }
+}
+
+fn whole_run(comparison: &Comparison, placer: &Placer) -> Row {
+    let run = placer.run;
+    let delta = if run == comparison.baseline { String::new() } else { comparison.span_delta(run).signed() };
+    Row {
+        label: Label { is_heading: run == 0, ..label("Whole run", run) },
+        marks: in_colour_of(run, roots(placer, InComparison::WholeRun).flat_map(|root| placer.marks(root)).collect()),
+        caption: Caption {
+            figures: [comparison.digests[run].span.to_string(), delta],
+            note: String::new(),
+            tip: vec![comparison.name(run)],
+        },
         ..Row::default()
+    }
+}
+
+fn add_section(comparison: &Comparison, placers: &[Placer], heading: &Heading, rows: &mut Vec<Row>) {
+    let cells = || lines(comparison, heading).flat_map(|line| placers.iter().map(move |placer| (line, placer)));
+    let Some((_, Placer { aligned, folds, .. })) = cells().next() else { return };
+    let fold = folds.of(heading.key, true, heading.is_brief);
+    let is_open = fold.is_open;
+    let mut row = Row {
+        label: Label { text: heading.label.into(), is_heading: true, ..Label::default() },
+        fold: Some(fold),
+        zoom: focus(aligned, comparison, heading).filter(|_| !folds.is_large(heading.key)),
+        caption: Caption { tip: vec![heading.label.into()], ..Caption::default() },
+        ..Row::default()
+    };
+    if heading.is_brief {
+        row.marks = cells().filter_map(|(line, placer)| Some(placer.marks(bar_of(line, placer)?))).flatten().collect();
+    }
+    rows.push(row);
+    if is_open {
+        rows.extend(cells().map(|(line, placer)| paired(comparison, line, placer)));
+    }
+}
+
+fn paired(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
+    let run = placer.run;
+    let mut row = bar_of(line, placer).map(|id| placer.row(id)).unwrap_or_else(|| {
+        let tip = vec![line.label.clone(), "not in this run".into()];
+        Row { caption: Caption { figures: ["–".into(), String::new()], note: String::new(), tip }, ..Row::default() }
     });
-    (row.label, row.tag, row.depth, row.continues) =
-        (if run == 0 { line.label.clone() } else { String::new() }, letter(run).into(), 1, run > 0);
-    row.run = Some(run);
-    row.figures[1].clear();
-    row.tip.push(format!("run {}", comparison.name(run)));
+    row.label = Label { depth: 1, ..label(&line.label, run) };
+    row.marks = in_colour_of(run, row.marks);
+    row.caption.figures[1].clear();
+    row.caption.tip.push(format!("run {}", comparison.name(run)));
+    let mut stands_out = false;
     if let Some(difference) = comparison.difference(line, run).filter(|_| run != comparison.baseline) {
-        row.figures[1] = match difference.change {
+        row.caption.figures[1] = match difference.change {
             Change::Slower | Change::Faster => difference.delta.signed(),
             Change::Same => String::new(),
             other => other.label().into(),
         };
-        row.stands_out = matches!(difference.change, Change::Slower | Change::Faster) && difference.unlike.is_none();
+        stands_out = matches!(difference.change, Change::Slower | Change::Faster) && difference.unlike.is_none();
         if difference.unlike.is_some() {
-            row.note += " · not like for like";
+            row.caption.note += " · not like for like";
         }
-        row.tip.extend(Some(difference.caveat()).filter(|caveat| !caveat.is_empty()));
+        row.caption.tip.extend(Some(difference.caveat()).filter(|caveat| !caveat.is_empty()));
+    }
+    if row.emphasis != Emphasis::Dimmed {
+        row.emphasis = if stands_out { Emphasis::Strong } else { Emphasis::Plain };
     }
     row
 }

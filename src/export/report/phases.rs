@@ -1,6 +1,7 @@
 //! The section on phases and components.
 
 use crate::analysis::Analysis;
+use crate::analysis::bars::End;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -17,25 +18,18 @@ pub struct Phase<'a> {
 /// Control-plane phases and components, in order of start.
 pub fn phases(analysis: &Analysis) -> Vec<Phase<'_>> {
     let log = analysis.log();
-    let control_plane = analysis.run.boots.iter().flat_map(|boot| &boot.phases).map(|phase| Phase {
-        name: &phase.name,
-        kind: "control-plane",
-        start_s: log.elapsed(phase.start),
-        last_event_s: log.elapsed(phase.end),
-        end_s: Some(log.elapsed(phase.end)),
-        charged_s: phase.length().as_secs(),
-        inferred: phase.is_inferred(),
+    let phases = analysis.bars.iter().filter_map(|bar| {
+        Some(Phase {
+            name: &bar.label,
+            kind: bar.subject.reported_as()?,
+            start_s: log.elapsed(bar.start),
+            last_event_s: log.elapsed(bar.last_seen),
+            end_s: bar.end.time().map(|end| log.elapsed(end)),
+            charged_s: bar.charged.as_secs(),
+            inferred: matches!(bar.end, End::Inferred(_)),
+        })
     });
-    let components = analysis.components.iter().map(|component| Phase {
-        name: &component.label,
-        kind: "component",
-        start_s: log.elapsed(component.start()),
-        last_event_s: log.elapsed(component.last_sign()),
-        end_s: component.end().map(|end| log.elapsed(end)),
-        charged_s: component.charged.as_secs(),
-        inferred: component.end().is_some_and(|end| end > component.last_sign()),
-    });
-    let mut phases: Vec<Phase> = control_plane.chain(components).collect();
+    let mut phases: Vec<Phase> = phases.collect();
     phases.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
     phases
 }

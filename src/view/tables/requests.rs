@@ -119,8 +119,7 @@ pub fn breakdown(query: &Query) -> Table {
 
 /// `durations` must not be empty.
 pub fn median(durations: &[Span]) -> Span {
-    // The same type as the table's sort keys, so that the sort is compiled once.
-    let mut keyed: Vec<(i64, u32)> = durations.iter().map(|duration| (duration.0, 0)).collect();
-    keyed.sort_unstable();
-    Span(keyed[(keyed.len() - 1) / 2].0.midpoint(keyed[keyed.len() / 2].0))
+    let mut sorted = durations.to_vec();
+    sorted.sort_unstable();
+    Span(sorted[(sorted.len() - 1) / 2].0.midpoint(sorted[sorted.len() / 2].0))
 }

@@ -1,11 +1,11 @@
 //! The tables of phases, warnings and differences.
 
-use super::{Action, Cell, Column, Query, Row, Table, Width, built, number, span, text};
-use crate::analysis::boots::Ending;
+use super::{Action, Cell, Column, Query, Row, Table, Width, built, number, text};
+use crate::analysis::bars::Outcome;
 use crate::analysis::compare::{Entry, letter};
 use crate::analysis::{Target, warnings};
-use crate::model::{Level, Policy};
-use crate::time::{Span, Time};
+use crate::model::Level;
+use crate::time::Time;
 use crate::view::filter::is_match;
 use crate::view::{Selection, moment};
 use crate::words::{self, count};
@@ -28,79 +28,29 @@ pub fn phases(query: &Query) -> Table {
         Column("Of the log", Width::Number),
     ];
     let analysis = &query.aligned.analyses[query.run];
-    let (run, log) = (&analysis.run, analysis.log());
     let mut rows = Vec::new();
-    let mut add = |name: &str, kind: &str, target: Target, duration: Cell, level, passes: bool| {
-        let place = query.aligned.place(Selection { run: query.run, target });
-        if passes && place.is_some_and(|place| query.window.overlaps(place.start, place.end)) {
-            let share = Cell(words::percent(Span(duration.1.unwrap_or(0)).share_of(log.span())), duration.1);
-            let cells = vec![text(name), text(kind), time(query, log.start + target.start), duration, share];
-            rows.push((cells, selecting(query.run, target, level)));
+    for bar in analysis.bars.iter() {
+        let Some(target) = bar.target else { continue };
+        let place = query.aligned.range(query.run, (bar.start, bar.end.time().unwrap_or(analysis.bars.extent.1)));
+        if !query.window.overlaps(place.start, place.end)
+            || !query.filtered.any(query.run, bar.evidence.iter().copied())
+        {
+            continue;
         }
-    };
-    let passes = |records: &mut dyn Iterator<Item = u32>| query.filtered.any(query.run, records);
-    for boot in &run.boots {
-        if run.boots.len() > 1 {
-            let is_fatal = matches!(boot.ending, Ending::Fatal(..));
-            let (kind, level) = if is_fatal { ("process, fatal exit", Some(Level::Fatal)) } else { ("process", None) };
-            add(
-                &log.servers[boot.server],
-                kind,
-                boot.target(log),
-                span(boot.end - boot.start),
-                level,
-                passes(&mut [boot.first_record].into_iter()),
-            );
-        }
-        for phase in &boot.phases {
-            let (kind, mark) =
-                if phase.is_inferred() { ("control plane, inferred", "~") } else { ("control plane", "") };
-            let duration = Cell(format!("{mark}{}", phase.length()), Some(phase.length().0));
-            add(&phase.name, kind, phase.target(log), duration, None, passes(&mut phase.records.into_iter()));
-            for child in phase.children.iter().filter(|_| run.boots.len() < 100) {
-                add(
-                    &child.name,
-                    "cache sync",
-                    child.target(log),
-                    span(child.length()),
-                    None,
-                    passes(&mut child.records.into_iter()),
-                );
-            }
-        }
-    }
-    for component in &analysis.components {
-        let (duration, mut records) = (
-            Cell(component.figure().to_string(), Some(component.duration().0)),
-            component.signs.iter().map(|sign| sign.record),
-        );
-        add(&component.label, "component", component.target(log), duration, None, passes(&mut records));
-    }
-    for outage in &run.outages {
-        let (kind, level) = (
-            format!("webhook outage, {}", outage.policy.label()),
-            if outage.policy == Policy::Closed { Level::Error } else { Level::Warning },
-        );
-        let mut records = outage.failures.iter().map(|failure| failure.0);
-        add(
-            &log.names[outage.webhook],
-            &kind,
-            outage.target(log),
-            span(outage.end - outage.start),
-            Some(level),
-            passes(&mut records),
-        );
-    }
-    for stall in &run.stalls {
-        let name = format!("{}, cause {}", count(stall.requests.len(), "request"), stall.cause.label(log));
-        add(
-            &name,
-            "stall",
-            stall.target(log),
-            span(stall.length()),
-            Some(Level::Warning),
-            passes(&mut stall.members(log).map(|request| request.record)),
-        );
+        let Some(listing) = bar.subject.listing(analysis, bar) else { continue };
+        let cells = vec![
+            text(listing.name),
+            text(listing.kind),
+            time(query, bar.start),
+            Cell(listing.figure.to_string(), Some(listing.length.0)),
+            Cell(words::percent(listing.length.share_of(analysis.log().span())), Some(listing.length.0)),
+        ];
+        let level = match bar.outcome {
+            Outcome::Unknown => None,
+            Outcome::Degraded => Some(Level::Warning),
+            Outcome::Failed => Some(Level::Error),
+        };
+        rows.push((cells, selecting(query.run, target, level)));
     }
     rows.sort_by_key(|(cells, _)| cells[2].1);
     built(COLUMNS, rows, query.sort, "A ~ marks an inferred figure, and ≥ one that is only what was observed.".into())

@@ -1,0 +1,52 @@
+//! Which rows are unfolded, given what the user toggled and how far the view is zoomed.
+
+use super::compared;
+use crate::view::{AlignedRuns, View, Window};
+use std::collections::BTreeSet;
+
+/// A row unfolds by itself once its focus fills this share of the window.
+const GOOD_PART: f64 = 0.2;
+
+/// It stays equal through most zooming and panning, so rows need not be built again for those.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Folds {
+    toggled: BTreeSet<String>,
+    /// The keys of the rows whose focus is a good part of the view.
+    large: BTreeSet<String>,
+}
+
+#[derive(Clone)]
+pub struct Fold {
+    /// What a click toggles.
+    pub key: String,
+    pub is_open: bool,
+}
+
+impl Folds {
+    pub fn new(aligned: &AlignedRuns, view: &View) -> Folds {
+        let window = aligned.window(view.zoom);
+        let foci: Vec<(&str, Window)> = match &aligned.comparison {
+            Some(comparison) => compared::foci(aligned, comparison),
+            None => {
+                let bars = aligned.analyses[aligned.main].bars.with_focus();
+                bars.filter_map(|bar| Some((bar.key.as_str(), aligned.range(aligned.main, bar.focus?)))).collect()
+            }
+        };
+        let is_large =
+            |focus: &Window| focus.end.min(window.end) - focus.start.max(window.start) >= window.length() * GOOD_PART;
+        let large = foci.into_iter().filter(|(_, focus)| is_large(focus)).map(|(key, _)| key.to_owned());
+        Folds { toggled: view.toggled.iter().cloned().collect(), large: large.collect() }
+    }
+
+    pub(super) fn is_large(&self, key: &str) -> bool {
+        self.large.contains(key)
+    }
+
+    pub(super) fn of(&self, key: &str, is_unfolded: bool, has_focus: bool) -> Fold {
+        let by_itself = if has_focus { self.is_large(key) } else { is_unfolded };
+        // Where the zoom overrules the default, a click is kept under a key of its own. Otherwise a row that the user
+        // had unfolded would fold on zooming in.
+        let key = if by_itself == is_unfolded { key.to_owned() } else { format!("{key} (zoom)") };
+        Fold { is_open: by_itself != self.toggled.contains(&key), key }
+    }
+}

@@ -1,0 +1,134 @@
+//! Turns the bars of one run into rows.
+
+use super::{Band, Emphasis, Folds, Label, Row};
+use crate::analysis::bars::{Bar, BarId, End, InComparison, Lane, Placement, Segment, Texture};
+use crate::analysis::{Analysis, Target};
+use crate::chart::Ink;
+use crate::chart::marks::{Block, Mark};
+use crate::time::Time;
+use crate::view::filter::Filtered;
+use crate::view::{AlignedRuns, Selection};
+
+pub struct Placer<'a> {
+    pub aligned: &'a AlignedRuns,
+    pub run: usize,
+    pub filtered: &'a Filtered,
+    pub folds: &'a Folds,
+}
+
+impl Placer<'_> {
+    pub fn analysis(&self) -> &Analysis {
+        &self.aligned.analyses[self.run]
+    }
+
+    fn x(&self, time: Time) -> f64 {
+        self.aligned.x(self.run, time)
+    }
+
+    fn select(&self, target: Target) -> Selection {
+        Selection { run: self.run, target }
+    }
+
+    pub fn bands(&self) -> impl Iterator<Item = Band> {
+        self.analysis().bars.iter().filter(|bar| bar.placement == Placement::Band).filter_map(|bar| {
+            Some(Band { start: self.x(bar.start), end: self.x(bar.known_end()), selection: self.select(bar.target?) })
+        })
+    }
+
+    pub fn all_rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for root in self.children_with_rows(None) {
+            self.add_rows(root, 0, &mut rows);
+        }
+        rows
+    }
+
+    fn children_with_rows(&self, parent: Option<BarId>) -> impl Iterator<Item = BarId> {
+        let bars = &self.analysis().bars;
+        bars.children(parent).filter(|child| bars[*child].placement.has_row())
+    }
+
+    /// A bar's row and, if it is unfolded, those below it.
+    pub fn add_rows(&self, id: BarId, depth: usize, rows: &mut Vec<Row>) {
+        let (bar, mut row) = (&self.analysis().bars[id], self.row(id));
+        row.label.depth = depth;
+        if self.children_with_rows(Some(id)).next().is_some() {
+            let key = match bar.in_comparison {
+                InComparison::Apart => format!("{} {}", bar.key, self.run),
+                InComparison::Paired | InComparison::WholeRun => bar.key.clone(),
+            };
+            let is_unfolded = bar.is_unfolded && self.aligned.comparison.is_none();
+            row.fold = Some(self.folds.of(&key, is_unfolded, bar.focus.is_some()));
+            row.zoom =
+                bar.focus.filter(|_| !self.folds.is_large(&key)).map(|focus| self.aligned.range(self.run, focus));
+        }
+        let is_open = row.fold.as_ref().is_some_and(|fold| fold.is_open);
+        rows.push(row);
+        if is_open {
+            for child in self.children_with_rows(Some(id)) {
+                self.add_rows(child, depth + 1, rows);
+            }
+        }
+    }
+
+    pub fn row(&self, id: BarId) -> Row {
+        let bar = &self.analysis().bars[id];
+        let is_heading = matches!(bar.placement, Placement::Heading | Placement::Pinned);
+        let emphasis = if !is_heading && !self.filtered.any(self.run, bar.evidence.iter().copied()) {
+            Emphasis::Dimmed
+        } else if bar.stands_out {
+            Emphasis::Strong
+        } else {
+            Emphasis::Plain
+        };
+        Row {
+            label: Label { text: bar.label.clone(), is_heading, ..Label::default() },
+            marks: self.marks(id),
+            caption: bar.subject.caption(self.analysis(), bar),
+            emphasis,
+            selection: bar.target.map(|target| self.select(target)),
+            is_pinned: bar.placement == Placement::Pinned,
+            ..Row::default()
+        }
+    }
+
+    pub fn marks(&self, id: BarId) -> Vec<Mark> {
+        let bars = &self.analysis().bars;
+        let children = bars.children(Some(id)).map(|child| &bars[child]);
+        let is_part = |bar: &&Bar| bar.placement == Placement::Part;
+        let mut marks: Vec<Mark> = match bars[id].lane {
+            Lane::Parts => children.filter(is_part).flat_map(|part| self.part(part)).collect(),
+            Lane::AllParts => bars.descendants(id).iter().filter(is_part).flat_map(|part| self.part(part)).collect(),
+            Lane::NamedChildren => children.map(|child| self.block(child)).collect(),
+        };
+        marks.extend(bars[id].segments.iter().map(|segment| self.mark(segment)));
+        marks
+    }
+
+    fn mark(&self, segment: &Segment) -> Mark {
+        let end = segment.end.unwrap_or(self.analysis().bars.extent.1);
+        Mark {
+            own: segment.own.as_deref().map(|(target, tip)| (self.select(*target), tip.clone())),
+            ..Mark::new(self.x(segment.start), self.x(end), segment.texture, segment.hue.into())
+        }
+    }
+
+    /// The marks of a bar in another's row. The first one selects it.
+    fn part(&self, bar: &Bar) -> Vec<Mark> {
+        let mut marks: Vec<Mark> = bar.segments.iter().map(|segment| self.mark(segment)).collect();
+        if let Some((first, target)) = marks.first_mut().zip(bar.target) {
+            first.own = Some((self.select(target), bar.subject.caption(self.analysis(), bar).tip.join(" · ")));
+        }
+        marks
+    }
+
+    fn block(&self, bar: &Bar) -> Mark {
+        let ink = bar.segments.first().map_or(Ink::Component, |segment| segment.hue.into());
+        let inferred_from = matches!(bar.end, End::Inferred(_)).then(|| self.x(bar.last_seen));
+        Mark {
+            own: bar.target.map(|target| (self.select(target), format!("{} {}", bar.label, bar.figure))),
+            block: Some(Box::new(Block { name: bar.label.clone(), inferred_from })),
+            ..Mark::new(self.x(bar.start), self.x(bar.known_end()), Texture::Pale, ink)
+        }
+    }
+}
