@@ -17,7 +17,10 @@ pub const WRAPPER_DEPTH: usize = 6;
 /// Spans inside one another in a trace.
 pub const SPAN_DEPTH: usize = 32;
 pub const RECORD_BYTES: usize = 4 << 20;
-/// Pods, containers and sections in one file, and files in one load.
+/// Levels and aliases in one YAML object.
+pub const YAML_DEPTH: usize = 64;
+pub const YAML_ALIASES: usize = 100;
+/// Pods and containers that one file interleaves, and texts in one link.
 pub const STREAMS: usize = 4096;
 /// A name taken from the log: a Service, a user agent, a message.
 pub const NAME_BYTES: usize = 512;

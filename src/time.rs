@@ -1,12 +1,12 @@
 //! Instants and lengths of log time, both in whole nanoseconds.
 
 use bytemuck::{Pod, Zeroable};
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::{Add, AddAssign, Neg, Sub};
 
-/// Nanoseconds since the Unix epoch.
+/// An instant in UTC, as nanoseconds since the Unix epoch. What a clock printed is a [`crate::read::stamp::Stamp`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Time(pub i64);
@@ -119,28 +119,30 @@ impl Time {
         Some(Time(date.and_time(NaiveTime::MIN).and_utc().timestamp() * 1_000_000_000))
     }
 
-    fn date(self, offset: Span) -> NaiveDate {
-        DateTime::from_timestamp_nanos((self + offset).0).date_naive()
+    /// What a clock reads that runs `offset` ahead of UTC.
+    fn on_clock(self, offset: Span) -> NaiveDateTime {
+        DateTime::from_timestamp_nanos((self + offset).0).naive_utc()
     }
 
-    /// On a clock that runs `offset` ahead of UTC, as are the next two.
     pub fn year(self, offset: Span) -> i16 {
-        self.date(offset).year() as i16
+        self.on_clock(offset).year() as i16
+    }
+
+    /// `2026-05-18T15:52:36.050Z`
+    pub fn rfc3339(self) -> String {
+        DateTime::from_timestamp_nanos(self.0).to_rfc3339_opts(SecondsFormat::AutoSi, true)
     }
 
     /// `18 May`
     pub fn day(self, offset: Span) -> String {
-        format!("{} {}", self.date(offset).day(), MONTHS[self.date(offset).month0() as usize])
+        self.on_clock(offset).format("%-d %b").to_string()
     }
 
     /// `15:52:36.050`
     pub fn clock(self, offset: Span, decimals: u32) -> String {
-        let seconds = (self + offset).0.rem_euclid(Span::DAY.0) / 1_000_000_000;
-        format!("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60, fraction(self.0, decimals))
+        format!("{}{}", self.on_clock(offset).format("%T"), fraction(self.0, decimals))
     }
 }
-
-pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 impl Sub for Time {
     type Output = Span;

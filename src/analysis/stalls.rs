@@ -1,7 +1,7 @@
 //! Stalls: slow requests that were held up together, and by what.
 
 use super::{Kind, Target, grouped};
-use crate::model::{EtcdEvent, Fact, Log, Name, Request, Role, SLOW, Trouble, Verb};
+use crate::model::{EtcdEvent, Fact, Log, Name, Producer, Request, SLOW, Trouble, Verb};
 use crate::time::{Span, Time};
 use crate::words;
 use serde::{Deserialize, Serialize};
@@ -98,7 +98,8 @@ pub fn find(log: &Log) -> Vec<Stall> {
 
 fn etcd_log_range(log: &Log) -> Option<(Time, Time)> {
     log.has_etcd_log().then_some(())?;
-    let mut times = log.order.iter().filter(|id| log.stream_of(**id).role == Role::Etcd).map(|id| log.record(*id).time);
+    let mut times =
+        log.order.iter().filter(|id| log.stream_of(**id).producer == Producer::Etcd).map(|id| log.record(*id).time);
     times.next().map(|first| (first, times.next_back().unwrap_or(first)))
 }
 

@@ -1,189 +1,149 @@
-//! Turns what was gathered into a [`Log`], once every file has been read.
+//! Turns the merged shards into a [`Log`]: everything that needs more than one record.
 
-use super::clock::Reading;
-use super::gather::{Gatherer, flag};
+use super::authorship::{self, Verdict};
 use super::notes::Notes;
-use super::roles::{self, Verdict};
-use super::{join, servers};
-use crate::model::{Fact, Log, Observation, Record, RecordId, Request, Role, Stream, Summary};
+use super::pending::PendingObservation;
+use super::shard::{Shard, Work};
+use super::streams::{self, LEFT_OUT, Stretch};
+use super::{dating, emptiness, join, servers};
+use crate::model::{Fact, Log, Name, Observation, Producer, Record, RecordId, Stream, Subject, Summary};
+use crate::parse::{PARSERS, Uncharted};
 use crate::refusal::Refusal;
-use crate::time::Span;
+use crate::time::{Span, Time};
 use foldhash::HashMap;
+use std::mem::take;
 
-pub fn log(mut gatherer: Gatherer, mut notes: Notes, broken: Vec<Refusal>, title: &str) -> Result<Log, Refusal> {
-    let verdicts = roles::verdicts(&gatherer);
-    roles::mark_kept(&mut gatherer, &verdicts);
-    for stretch in gatherer.stretches.iter_mut().filter(|stretch| verdicts[stretch.origin] == Verdict::LeftOut) {
-        stretch.role = Role::Other;
+pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str) -> Result<Log, Refusal> {
+    if let Some(text) = shard.texts.iter().find(|text| text.tally.has_too_many_streams) {
+        return Err(Refusal::TooManyEntries { name: text.path.clone() });
     }
-    let has_role =
-        |role| gatherer.records.iter().any(|record| gatherer.stretches[usize::from(record.stream)].role == role);
+    let verdicts = authorship::verdicts(&shard);
+    authorship::settle_exits(&mut shard);
+    let utc_offsets = dating::resolve(&mut shard, &verdicts, &mut notes);
+    authorship::claim_versions(&mut shard);
+    let (records, stretches) = streams::assign(take(&mut shard.records), &verdicts);
+    let has = |producer| stretches.iter().any(|stretch| stretch.producer == producer);
     // An audit log is the apiserver's own too, so it can stand alone.
-    let Some(main_role) = [Role::Apiserver, Role::Audit].into_iter().find(|role| has_role(*role)) else {
-        return Err(roles::refusal(&gatherer, broken, title));
+    let Some(main) = [Producer::Apiserver, Producer::Audit].into_iter().find(|producer| has(*producer)) else {
+        return Err(emptiness::refusal(&shard, broken, title));
     };
-    for (role, form) in [(Role::Etcd, "etcd log"), (Role::Audit, "audit log")] {
-        notes.forms.extend(gatherer.stretches.iter().any(|stretch| stretch.role == role).then_some(form));
-    }
-    notes.forms.append(&mut gatherer.forms);
-    (notes.broken_files, notes.unreadable) = (broken.len(), gatherer.unreadable);
-    note_left_out(&gatherer, &verdicts, &mut notes);
+    notes.forms.extend(PARSERS.iter().filter(|parser| has(parser.producer)).map(|parser| parser.form));
+    notes.broken_files = broken.len();
+    note_left_out(&shard, &verdicts, &mut notes);
 
-    resolve_times(&mut gatherer, &verdicts, &mut notes);
-    let mut order = Vec::with_capacity(gatherer.records.len() - notes.left_out_records);
-    order.extend((0..gatherer.records.len() as RecordId).filter(|id| is_kept(&gatherer.records, *id)));
-    order.sort_by_key(|id| gatherer.records[*id as usize].time);
-    let servers = servers::assign(&gatherer, &order);
-    if gatherer.stretches.len() > 1 {
-        notes.copies = servers::drop_copies(&mut gatherer, &mut order, &servers);
+    let mut log = Log { title: title.into(), records, ..Log::default() };
+    log.order = (0..log.records.len() as RecordId).filter(|id| is_kept(&log.records, *id)).collect();
+    log.order.sort_by_key(|id| log.records[*id as usize].time);
+    notes.left_out_records = log.records.len() - log.order.len();
+    log.observations = observations(take(&mut shard.observations), &log.records);
+    let servers = servers::assign(&shard, &stretches, &log);
+    if stretches.len() > 2 {
+        notes.copies = servers::drop_copies(&mut log, &servers);
     }
-    let evidence = join_requests(&mut gatherer, &mut notes);
-
-    let stream = |(stretch, server): (&super::gather::Stretch, usize)| {
-        let origin = &gatherer.origins[stretch.origin];
-        Stream {
-            source: origin.source,
-            role: stretch.role,
-            server,
-            utc_offset: origin.clock.utc_offset.unwrap_or_default(),
-        }
+    let stream = |(Stretch { origin, producer }, server): (Stretch, usize)| Stream {
+        source: shard.origins[origin].text,
+        producer,
+        server,
+        utc_offset: utc_offsets[origin],
     };
-    let mut log = Log {
-        title: title.into(),
-        streams: gatherer.stretches.iter().zip(servers.server_of).map(stream).collect(),
-        servers: servers.names,
-        records: gatherer.records,
-        order,
-        requests: gatherer.requests,
-        evidence,
-        observations: gatherer.observations,
-        messages: gatherer.messages,
-        names: gatherer.names.names,
-        ..Log::default()
-    };
-    summarise(&mut log, main_role, notes);
+    log.streams = stretches.into_iter().zip(servers.server_of).map(stream).collect();
+    log.servers = servers.names;
+    let streams = &log.streams;
+    let (own, others): (Vec<_>, Vec<_>) = (log.records.iter_mut().filter(|record| record.message().is_some()))
+        .partition(|record| streams[usize::from(record.stream)].producer == Producer::Apiserver);
+    others.into_iter().for_each(Record::clear_message);
+    log.messages = shard.messages.used_by(own.into_iter(), &mut shard.names);
+    log.names = shard.names.names;
+    add_work(&mut log, shard.work, &mut notes);
+    summarise(&mut log, main, notes.word(&shard.texts));
     Ok(log)
 }
 
 fn is_kept(records: &[Record], id: RecordId) -> bool {
-    records[id as usize].flags & flag::KEPT != 0
+    records[id as usize].stream != LEFT_OUT
 }
 
-fn note_left_out(gatherer: &Gatherer, verdicts: &[Verdict], notes: &mut Notes) {
-    notes.left_out_records = gatherer.records.iter().filter(|record| record.flags & flag::KEPT == 0).count();
-    for (origin, verdict) in gatherer.origins.iter().zip(verdicts) {
+fn note_left_out(shard: &Shard, verdicts: &[Verdict], notes: &mut Notes) {
+    for (origin, verdict) in shard.origins.iter().zip(verdicts) {
+        let left_out = &mut notes.left_out_components;
         match verdict {
-            Verdict::Whole => {}
-            Verdict::Shared => notes.left_out_components.extend(origin.others.keys().map(|name| (*name).to_owned())),
-            Verdict::LeftOut => notes.left_out_components.extend(roles::component(origin)),
+            Verdict::Whole(_) => {}
+            Verdict::Shared => left_out.extend(authorship::others(origin).map(|other| other.0.label().to_owned())),
+            Verdict::LeftOut => left_out.extend(authorship::component(origin)),
         }
     }
     notes.shared_process = verdicts.contains(&Verdict::Shared);
 }
 
-/// An audit event is a witness to the UTC time of the line with the same audit id.
-fn add_audit_witnesses(gatherer: &mut Gatherer) {
-    const SAMPLE: usize = 2000;
-    let with_ids = || gatherer.requests.iter().zip(&gatherer.audit_ids).filter(|(_, id)| **id != 0);
-    if !gatherer.stretches.iter().any(|stretch| stretch.role == Role::Audit) {
-        return;
+/// Those of kept records, without the repeats that say nothing.
+fn observations(pending: Vec<PendingObservation>, records: &[Record]) -> Vec<Observation> {
+    /// A group's line can come every minute for as long as a process lives.
+    const REFRESH: Span = Span::secs(120);
+    let mut groups_seen: HashMap<u16, HashMap<Name, Time>> = HashMap::default();
+    let mut kept: Vec<Observation> = Vec::with_capacity(pending.len());
+    for PendingObservation { record, sighting } in pending.into_iter().filter(|seen| is_kept(records, seen.record)) {
+        let Record { time, stream, .. } = records[record as usize];
+        let is_repeat = match sighting.fact {
+            Fact::Flags => kept.last().is_some_and(|last| last.fact == Fact::Flags),
+            Fact::Group(name) => time - *groups_seen.entry(stream).or_default().entry(name).or_insert(time) > REFRESH,
+            Fact::Version(_) | Fact::Serving { .. } => {
+                groups_seen.remove(&stream);
+                false
+            }
+            _ => false,
+        };
+        let (time, subject, fact) = (sighting.time.unwrap_or(time), sighting.subject, sighting.fact);
+        kept.extend((!is_repeat).then_some(Observation { time, record, subject, fact }));
     }
-    let printed =
-        with_ids().filter(|(request, _)| gatherer.records[request.record as usize].flags & flag::YEARLESS != 0);
-    let printed: HashMap<u64, RecordId> = printed.take(SAMPLE).map(|(request, id)| (*id, request.record)).collect();
-    for (audited, id) in with_ids().filter(|(request, _)| request.is(Request::AUDITED)) {
-        let Some(line) = printed.get(id).map(|id| &gatherer.records[*id as usize]) else { continue };
-        let clock = &mut gatherer.origins[gatherer.stretches[usize::from(line.stream)].origin].clock;
-        if clock.witnesses.is_empty() {
-            clock.witnesses.push((line.time, gatherer.records[audited.record as usize].time));
-        }
-    }
+    kept
 }
 
-fn resolve_times(gatherer: &mut Gatherer, verdicts: &[Verdict], notes: &mut Notes) {
-    add_audit_witnesses(gatherer);
-    gatherer.origins.iter_mut().for_each(|origin| origin.clock.settle());
-    let dated_record =
-        gatherer.records.iter().find(|record| record.flags & flag::YEARLESS == 0).map(|record| record.time);
-    let resolve_first =
-        |origin: &super::gather::Origin| Some(origin.clock.resolver()(origin.first_yearless?, Reading::Yearless));
-    let dated = gatherer
-        .origins
-        .iter()
-        .filter(|origin| origin.clock.first_year.is_some())
-        .find_map(resolve_first)
-        .or(dated_record);
-    // Without any year, the files still need the same one, or the next after New Year.
-    let reference = dated.or_else(|| gatherer.origins.iter().find_map(resolve_first));
-    // Audit logs are in UTC wherever the server is.
-    let zoned = gatherer.stretches.iter().filter(|stretch| matches!(stretch.role, Role::Apiserver | Role::Etcd));
-    let any_zone = zoned.filter_map(|stretch| gatherer.origins[stretch.origin].clock.utc_offset).next();
-    notes.year_unknown = dated.is_none();
-    for (origin, verdict) in gatherer.origins.iter_mut().zip(verdicts) {
-        if let Some((yearless, reference)) = origin.first_yearless.zip(reference) {
-            origin.clock.date_by(yearless, reference);
-        }
-        if origin.clock.has_printed_times && origin.clock.utc_offset.is_none() && *verdict != Verdict::LeftOut {
-            origin.clock.utc_offset = any_zone;
-            notes.zone_unknown |= any_zone.is_none();
-            notes.zone_borrowed |= any_zone.is_some();
+/// Joins the records about each request, and puts requests and observations in order of time.
+fn add_work(log: &mut Log, mut work: Work, notes: &mut Notes) {
+    let records = &log.records;
+    let mut kept = work.requests.iter().map(|request| is_kept(records, request.call.record));
+    work.audit_ids.retain(|_| kept.next() == Some(true));
+    work.requests.retain(|request| is_kept(records, request.call.record));
+    work.blocks.retain(|block| is_kept(records, block.timed.call.record));
+    log.observations.retain(|observation| is_kept(records, observation.record));
+    for (_, reason) in work.uncharted.into_iter().filter(|(record, _)| is_kept(records, *record)) {
+        match reason {
+            Uncharted::Stream => notes.streams += 1,
+            Uncharted::OtherTrace => notes.other_traces += 1,
+            Uncharted::Damaged => notes.damaged += 1,
         }
     }
 
-    let mut resolvers: Vec<_> =
-        gatherer.stretches.iter().map(|stretch| gatherer.origins[stretch.origin].clock.resolver()).collect();
-    for record in &mut gatherer.records {
-        let reading = [Reading::Utc, Reading::Local, Reading::Yearless]
-            [usize::from(record.flags & (flag::LOCAL | flag::YEARLESS))];
-        record.time = resolvers[usize::from(record.stream)](record.time, reading);
-    }
-    let timings = gatherer.requests.iter_mut().chain(gatherer.blocks.iter_mut().map(|block| &mut block.timing));
-    for request in timings {
-        request.start = gatherer.records[request.record as usize].time + Span(request.start.0);
-    }
-    for event in &mut gatherer.observations {
-        event.time = gatherer.records[event.record as usize].time;
-    }
-}
-
-/// Drops what belongs to no kept record, joins the rest, and puts requests and events in order of time.
-fn join_requests(gatherer: &mut Gatherer, notes: &mut Notes) -> Vec<[RecordId; 2]> {
-    let Gatherer { records, requests, audit_ids, blocks, observations: events, names, .. } = gatherer;
-    let mut kept = requests.iter().map(|request| is_kept(records, request.record));
-    audit_ids.retain(|_| kept.next() == Some(true));
-    requests.retain(|request| is_kept(records, request.record));
-    blocks.retain(|block| is_kept(records, block.timing.record));
-    events.retain(|event| is_kept(records, event.record));
-
-    let mut evidence = Vec::new();
-    for alone in join::blocks(requests, audit_ids, std::mem::take(blocks), (records, &names.names), &mut evidence) {
-        let (record, took) = (alone.timing.record, alone.timing.etcd());
+    let mut requests: Vec<_> = work.requests.into_iter().map(|request| request.placed(records)).collect();
+    for alone in join::blocks(&mut requests, &work.audit_ids, work.blocks, (records, &log.names), &mut log.evidence) {
+        let (record, fact) = (alone.timed.call.record, Fact::StorageCall { took: alone.timed.call.etcd() });
         notes.other_traces += 1;
-        events.push(Observation { time: records[record as usize].time, record, fact: Fact::StorageCall { took } });
+        log.observations.push(Observation {
+            time: records[record as usize].time,
+            record,
+            subject: Subject::Writer,
+            fact,
+        });
     }
-    join::duplicates(requests, std::mem::take(audit_ids), &mut evidence);
-    evidence.sort();
-    // Ties are broken by content, so that the order does not depend on the order of the files.
-    requests.sort_by_key(|request| (request.start, request.duration));
-    events.sort_by_key(|event| (event.time, event.record));
-    evidence
+    join::duplicates(&mut requests, work.audit_ids, &mut log.evidence);
+    log.evidence.sort_unstable();
+    // Ties are broken by content, so that the order does not depend on the order of the files. A stable sort would
+    // need half as much memory again.
+    requests.sort_unstable_by_key(|request| (request.start, request.duration, request.record));
+    log.requests = requests;
+    log.observations.sort_by_key(|observation| (observation.time, observation.record));
 }
 
-fn summarise(log: &mut Log, main_role: Role, mut notes: Notes) {
-    let mut summary = Summary { year_known: !notes.year_unknown, ..Summary::default() };
+fn summarise(log: &mut Log, main: Producer, summary: Summary) {
+    log.summary = summary;
     for record in log.order.iter().map(|id| &log.records[*id as usize]) {
         let stream = &log.streams[usize::from(record.stream)];
-        notes.streams += usize::from(record.flags & flag::STREAM != 0);
-        notes.other_traces += usize::from(record.flags & flag::OTHER_TRACE != 0);
-        notes.damaged += usize::from(record.flags & flag::DAMAGED != 0);
-        if stream.role == main_role {
-            if summary.records() == 0 {
+        if stream.producer == main {
+            if log.summary.records() == 0 {
                 (log.start, log.utc_offset) = (record.time, stream.utc_offset);
             }
-            summary.levels[record.level() as usize] += 1;
+            log.summary.levels[record.level() as usize] += 1;
             log.end = record.time;
         }
     }
-    summary.notes = notes.word();
-    log.summary = summary;
 }

@@ -1,6 +1,7 @@
 //! Makes one request of all the records about it.
 
-use crate::model::{Names, Record, RecordId, Request, SLOW, Verb};
+use super::pending::PendingRequest;
+use crate::model::{Names, Record, RecordId, Request, RequestFlags, SLOW, Verb};
 use crate::parse::{Block, BlockKind};
 use crate::time::Span;
 use foldhash::HashMap;
@@ -23,24 +24,25 @@ pub fn blocks(
     if blocks.is_empty() {
         return blocks;
     }
-    let traced: Vec<usize> = (0..requests.len()).filter(|index| requests[*index].is(Request::TRACED)).collect();
+    let traced: Vec<usize> = (0..requests.len()).filter(|index| requests[*index].is(RequestFlags::TRACED)).collect();
     let by_audit_id: HashMap<u64, usize> = traced.iter().map(|index| (audit_ids[*index], *index)).collect();
     let mut has_storage = vec![false; requests.len()];
     let stream = |request: &Request| records[request.record as usize].stream;
     let mut alone = Vec::new();
     for block in blocks {
+        let part = &PendingRequest { lead: block.timed.lead, call: block.timed.call }.placed(records);
         let is_storage = matches!(block.kind, BlockKind::Read | BlockKind::Write);
         let by_time = || {
-            let later = &traced[traced.partition_point(|index| requests[*index].record < block.timing.record)..];
+            let later = &traced[traced.partition_point(|index| requests[*index].record < part.record)..];
             let fitting = later.iter().take(BLOCK_REACH).copied().filter(|index| {
                 let request = &requests[*index];
-                stream(request) == stream(&block.timing)
+                stream(request) == stream(part)
                     && !(is_storage && has_storage[*index])
-                    && fits(&block, request, names)
+                    && fits(block.kind, part, request, names)
             });
             fitting.min_by_key(|index| requests[*index].duration)
         };
-        let found = match block.audit_id {
+        let found = match block.timed.audit_id {
             0 if block.names_request => None,
             0 => by_time(),
             id => by_audit_id.get(&id).copied(),
@@ -49,7 +51,7 @@ pub fn blocks(
             alone.push(block);
             continue;
         };
-        let (request, part) = (&mut requests[index], &block.timing);
+        let request = &mut requests[index].call;
         has_storage[index] |= is_storage;
         if part.webhooks() > request.webhooks() {
             request.webhook = part.webhook;
@@ -65,8 +67,7 @@ pub fn blocks(
 }
 
 /// Whether a block without an audit id lies inside a request, and is the kind of work that the request does.
-fn fits(block: &Block, request: &Request, names: &Names) -> bool {
-    let part = &block.timing;
+fn fits(kind: BlockKind, part: &Request, request: &Request, names: &Names) -> bool {
     let inside = part.start + SLACK >= request.start && part.end() <= request.end() + SLACK;
     let (stored_type, resource) = (names[part.resource].as_bytes(), names[request.resource].as_bytes());
     let same_kind = || {
@@ -74,7 +75,7 @@ fn fits(block: &Block, request: &Request, names: &Names) -> bool {
             || stored_type.iter().zip(resource).take(3).all(|(a, b)| a.eq_ignore_ascii_case(b))
     };
     inside
-        && match block.kind {
+        && match kind {
             BlockKind::Read => request.verb() == Verb::List && part.start - request.start < Span::millis(100),
             BlockKind::Write => !request.verb().is_read() && same_kind(),
             BlockKind::Webhook => !request.verb().is_read(),
@@ -82,28 +83,35 @@ fn fits(block: &Block, request: &Request, names: &Names) -> bool {
         }
 }
 
-/// The kind of record that a request was read from, as one bit.
-fn kind(request: &Request) -> u8 {
-    if request.is(Request::TRACED) {
-        1
-    } else if request.is(Request::AUDITED) {
-        2
-    } else {
-        4
+bitflags::bitflags! {
+    /// The kinds of record that a request was read from.
+    #[derive(Clone, Copy, PartialEq)]
+    struct Kinds: u8 {
+        const TRACE = 1;
+        const AUDIT = 1 << 1;
+        const LINE = 1 << 2;
+    }
+}
+
+fn kind(request: &Request) -> Kinds {
+    match request {
+        _ if request.is(RequestFlags::TRACED) => Kinds::TRACE,
+        _ if request.is(RequestFlags::AUDITED) => Kinds::AUDIT,
+        _ => Kinds::LINE,
     }
 }
 
 /// Merges the trace, `-v=3` line and audit event of one request: by audit id, or before 1.22 by client and time.
 pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &mut Vec<[RecordId; 2]>) {
-    // The kinds of record merged into each request so far; 0 once it is merged into another.
-    let mut kinds: Vec<u8> = requests.iter().map(kind).collect();
-    let present = kinds.iter().fold(0, |all, kind| all | kind);
-    if present.count_ones() < 2 {
+    // The kinds of record merged into each request so far; none once it is merged into another.
+    let mut kinds: Vec<Kinds> = requests.iter().map(kind).collect();
+    let present = kinds.iter().copied().collect::<Kinds>();
+    if present.iter().count() < 2 {
         return;
     }
     let mut pass =
         |candidates: &mut Vec<u32>, key: &dyn Fn(usize, &Request) -> u64, by_id: bool, requests: &mut [Request]| {
-            candidates.retain(|index| kinds[*index as usize] != 0);
+            candidates.retain(|index| !kinds[*index as usize].is_empty());
             let sort_key =
                 |index: &u32| (key(*index as usize, &requests[*index as usize]), requests[*index as usize].start);
             candidates.sort_by_key(sort_key);
@@ -121,14 +129,14 @@ pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &m
                         } else {
                             lacks_id && shared + shared >= a.duration.max(b.duration)
                         };
-                        kinds[*other] != 0 && kinds[*other] & kinds[this] == 0 && coincide
+                        !kinds[*other].is_empty() && !kinds[*other].intersects(kinds[this]) && coincide
                     });
                 if let Some(other) = partner {
-                    let (keep, drop) = if kinds[this] & 1 == 1 { (this, other) } else { (other, this) };
+                    let (keep, drop) = if kinds[this].contains(Kinds::TRACE) { (this, other) } else { (other, this) };
                     let dropped = requests[drop];
                     merge(&mut requests[keep], &dropped);
                     evidence.push([requests[keep].record, dropped.record]);
-                    (kinds[keep], kinds[drop]) = (kinds[keep] | kinds[drop], 0);
+                    (kinds[keep], kinds[drop]) = (kinds[keep] | kinds[drop], Kinds::empty());
                 }
             }
         };
@@ -138,7 +146,7 @@ pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &m
     pass(&mut indices(&|index| audit_ids[index] != 0), &|index, _| audit_ids[index], true, requests);
     if audit_ids.contains(&0) {
         // Only traces can pair with a line unless there is an audit log, and traces are slow.
-        let mut candidates = indices(&|index| present & 2 != 0 || requests[index].duration >= SLOW);
+        let mut candidates = indices(&|index| present.contains(Kinds::AUDIT) || requests[index].duration >= SLOW);
         let key = |_, request: &Request| (request.resource.index() as u64) << 1 | u64::from(request.verb().is_read());
         pass(&mut candidates, &key, false, requests);
     }
@@ -152,17 +160,18 @@ pub fn duplicates(requests: &mut Vec<Request>, audit_ids: Vec<u64>, evidence: &m
         pair[0] = moved.get(&pair[0]).copied().unwrap_or(pair[0]);
     }
     let mut kinds = kinds.into_iter();
-    requests.retain(|_| kinds.next() != Some(0));
+    requests.retain(|_| kinds.next() != Some(Kinds::empty()));
 }
 
 fn merge(request: &mut Request, other: &Request) {
     // Lines and audit events include authentication and queueing, which come before a trace starts.
     if other.duration > request.duration {
-        (request.start, request.duration) = (other.start, other.duration);
+        (request.start, request.call.duration) = (other.start, other.duration);
     }
+    let request = &mut request.call;
     request.status = request.status.max(other.status);
     request.agent = if request.agent.is_some() { request.agent } else { other.agent };
-    request.mark(if other.is(Request::AUDITED) { Request::AUDITED } else { 0 });
+    request.mark(if other.is(RequestFlags::AUDITED) { RequestFlags::AUDITED } else { RequestFlags::empty() });
     request.explain(
         request.etcd().max(other.etcd()),
         request.webhooks().max(other.webhooks()),

@@ -1,26 +1,33 @@
 //! Gathers the records of a run's files into one [`Log`].
 //!
-//! [`Loader`] takes files, `gather` stores each record as it comes, and at the end `finish` does what needs them all:
-//! `roles` tells which streams are apiservers, `clock` settles year and zone, `servers` merges restarts and copies, and
-//! `join` makes one request of several records.
+//! A [`ShardReader`] makes a [`Shard`] of each file or byte range, and [`Loader`] merges them. Then `finish` does what
+//! needs them all: `authorship` tells whose each record is, `dating` settles year and zone, `streams` and `servers`
+//! find restarts and copies, and `join` makes one request of several records.
 
+mod authorship;
 mod clock;
+mod dating;
+mod emptiness;
 mod finish;
-mod gather;
 mod join;
+mod messages;
 mod notes;
+mod pending;
 mod repeats;
-mod roles;
 mod servers;
+mod shard;
+mod shard_reader;
+mod streams;
+
+pub use shard::Shard;
+pub use shard_reader::ShardReader;
 
 use crate::limits;
 use crate::model::Log;
-use crate::read::Reader;
 use crate::read::source::Spool;
 use crate::read::unpack::{self, Texts};
 use crate::refusal::Refusal;
 use crate::time::Span;
-use gather::Gatherer;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -42,18 +49,18 @@ impl StoredOrigin {
     }
 }
 
-/// One text: a file, or an entry of an archive.
-struct Text {
-    path: String,
-    /// Its first bytes, to say what it is if it is no log.
-    head: Vec<u8>,
-    known: Option<StoredOrigin>,
+/// How a text came to be read.
+#[derive(Clone, Debug)]
+pub enum Provenance {
+    Given,
+    Stored(StoredOrigin),
 }
 
 #[derive(Default)]
 pub struct Loader {
-    gatherer: Gatherer,
-    reader: Option<Reader>,
+    merged: Shard,
+    /// The text that is being read, and its path.
+    reader: Option<(ShardReader, String)>,
     notes: notes::Notes,
     bytes: u64,
     share_read: Rc<Cell<f64>>,
@@ -70,30 +77,30 @@ impl Loader {
     /// Starts the next source. Its UTF-8 text follows through [`Loader::push`].
     pub fn begin(&mut self, path: &str, known: Option<StoredOrigin>) {
         self.end_text();
-        self.reader = Some(Reader::default());
-        self.gatherer.begin(Text { path: path.into(), head: Vec::new(), known });
+        let provenance = known.map_or(Provenance::Given, Provenance::Stored);
+        self.reader = Some((ShardReader::new(path, provenance), path.into()));
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
-        let texts = self.gatherer.texts.len();
-        let (Some(reader), Some(text)) = (&mut self.reader, self.gatherer.texts.last_mut()) else { return Ok(()) };
+        let Some((reader, path)) = &mut self.reader else { return Ok(()) };
         self.bytes += chunk.len() as u64;
         if self.bytes > limits::TEXT_BYTES {
-            return Err(Refusal::TooLarge { name: text.path.clone() });
+            return Err(Refusal::TooLarge { name: path.clone() });
         }
-        if texts > limits::STREAMS {
-            return Err(Refusal::TooManyEntries { name: "This selection".into() });
-        }
-        text.head.extend(chunk.iter().take(unpack::HEAD_BYTES - text.head.len()));
-        reader.push(chunk, &mut self.gatherer);
+        reader.push(chunk);
         if self.bytes > BYTES_TO_ESTIMATE_FROM && self.share_read.get() > 0.0 {
-            self.gatherer.reserve(self.share_read.get());
+            reader.reserve(self.share_read.get());
         }
         Ok(())
     }
 
-    /// Whoever knows the input's size keeps this at the share read so far. Columns are then sized once, from an
-    /// estimate; doubling them as they grow would need three times the memory.
+    /// Adds the next source, or the next range of the last one, which was read elsewhere.
+    pub fn add(&mut self, shard: Shard) {
+        self.end_text();
+        self.merged.append(shard);
+    }
+
+    /// Whoever knows the input's size keeps this at the share read so far, which saves memory.
     pub fn share_read(&self) -> Rc<Cell<f64>> {
         self.share_read.clone()
     }
@@ -105,12 +112,12 @@ impl Loader {
 
     pub fn finish(mut self, title: &str) -> Result<Log, Refusal> {
         self.end_text();
-        finish::log(self.gatherer, self.notes, self.broken, title)
+        finish::log(self.merged, self.notes, self.broken, title)
     }
 
     fn end_text(&mut self) {
-        if let Some(reader) = self.reader.take() {
-            self.notes.tallies.push(reader.finish(&mut self.gatherer));
+        if let Some((reader, _)) = self.reader.take() {
+            self.merged.append(reader.finish());
         }
     }
 }

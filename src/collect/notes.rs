@@ -1,19 +1,16 @@
 //! Words what was recognised, assumed and skipped.
 
+use super::shard::Text;
 use crate::limits;
-use crate::model::{Note, NoteKind};
-use crate::read::Tally;
+use crate::model::{Note, NoteKind, Summary};
 use crate::words::{self, count};
 use itertools::Itertools;
 
 #[derive(Default)]
 pub struct Notes {
-    /// One for each text.
-    pub tallies: Vec<Tally>,
     pub forms: Vec<&'static str>,
     pub passed_over: usize,
     pub broken_files: usize,
-    pub unreadable: usize,
     pub damaged: usize,
     pub copies: usize,
     pub streams: usize,
@@ -27,11 +24,14 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub fn word(mut self) -> Vec<Note> {
-        self.forms.extend(self.tallies.iter().flat_map(|tally| &tally.forms));
-        let mut notes: Vec<Note> = self
-            .forms
-            .into_iter()
+    pub fn word(self, texts: &[Text]) -> Summary {
+        let forms = texts
+            .iter()
+            .flat_map(|text| &text.tally.forms)
+            .map(String::as_str)
+            .chain(self.forms)
+            .filter(|form| !form.is_empty());
+        let mut notes: Vec<Note> = forms
             .sorted()
             .dedup()
             .map(|form| Note { kind: NoteKind::Recognised, text: form.into(), count: 1 })
@@ -48,9 +48,9 @@ impl Notes {
         let assumed = assumptions.into_iter().filter(|(holds, _)| *holds);
         notes.extend(assumed.map(|(_, text)| Note { kind: NoteKind::Assumed, text: text.into(), count: 1 }));
 
-        let total = |part: fn(&Tally) -> usize| self.tallies.iter().map(part).sum();
-        let first = match self.tallies.as_slice() {
-            [only] => format!(" (the first is line {})", words::number(only.first_skipped_line)),
+        let total = |part: fn(&Text) -> usize| texts.iter().map(part).sum();
+        let first = match texts {
+            [only] => format!(" (the first is line {})", words::number(only.tally.first_skipped_line)),
             _ => String::new(),
         };
         let components = self.left_out_components.into_iter().sorted().dedup().collect_vec();
@@ -62,10 +62,12 @@ impl Notes {
                 "file",
                 "cut short, damaged or in an unknown compression; what came before was read".into(),
             ),
-            (total(|tally| tally.skipped_lines), "line", format!("outside any log record{first}")),
-            (total(|tally| tally.orphan_lines), "trace line", "without the first line of the trace".into()),
-            (total(|tally| tally.overlong_records), "line", format!("longer than {record_limit}")),
-            (self.unreadable, "record", "in unknown JSON, or with an impossible date".into()),
+            (total(|text| text.tally.skipped_lines), "line", format!("outside any log record{first}")),
+            (total(|text| text.tally.orphan_lines), "trace line", "without the first line of the trace".into()),
+            (total(|text| text.tally.overlong_records), "line", format!("longer than {record_limit}")),
+            (total(|text| text.tally.broken_documents), "object", "cut short, or not valid JSON or YAML".into()),
+            (total(|text| text.other_objects), "object", "of kinds that do not time a bring-up".into()),
+            (total(|text| text.unreadable), "record", "in unknown JSON, or with an impossible date".into()),
             (self.damaged, "request record", "cut short or damaged".into()),
             (self.left_out_records, "record", format!("from other programs{whose}")),
             (self.passed_over, "file", "whose name suggests no apiserver, etcd or audit log".into()),
@@ -80,6 +82,6 @@ impl Notes {
         notes.extend(skipped.into_iter().filter(|row| row.0 > 0).map(|(number, noun, what): (usize, &str, String)| {
             Note { kind: NoteKind::Skipped, text: format!("{} {what}.", count(number, noun)), count: number }
         }));
-        notes
+        Summary { year_known: !self.year_unknown, notes, ..Summary::default() }
     }
 }

@@ -2,24 +2,20 @@
 
 use crate::time::{Span, Time};
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
 
 /// Lines are a little out of order anyway. A longer step back is another log, appended to this one.
 const STEP_BACK: Span = Span::secs(10);
 /// After a shorter one, this many records are searched for the same line.
 const REACH: usize = 2048;
-/// With its length, this much tells a record from others of the same microsecond.
-const TELLING_BYTES: usize = 160;
 
 /// The latest records of one origin.
 #[derive(Default)]
-pub struct Recent(VecDeque<(Time, u64)>);
+pub struct Recent(VecDeque<(Time, u16)>);
 
 impl Recent {
     /// Adds a record, and says whether it begins another log.
-    pub fn starts_over(&mut self, time: Time, text: &str) -> bool {
-        let start = &text.as_bytes()[..text.len().min(TELLING_BYTES)];
-        let record = (time, foldhash::fast::FixedState::with_seed(text.len() as u64).hash_one(start));
+    pub fn starts_over(&mut self, time: Time, fingerprint: u16) -> bool {
+        let record = (time, fingerprint);
         let step_back = self.0.back().map_or(Span::ZERO, |(last, _)| *last - time);
         let mut since = self.0.iter().rev().take_while(|(other, _)| time - *other < Span::millis(50));
         let starts_over = step_back > STEP_BACK || (step_back > Span::millis(1) && since.any(|other| *other == record));

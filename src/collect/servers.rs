@@ -1,7 +1,9 @@
 //! Which streams are the same server, restarted, rotated or copied, and which are its peers.
 
-use super::gather::{Gatherer, flag};
-use crate::model::{Fact, Name, RecordId, Role};
+use super::Provenance;
+use super::shard::Shard;
+use super::streams::{LEFT_OUT, Stretch};
+use crate::model::{Fact, Log, Name, Producer, RecordId};
 use crate::time::{Span, Time};
 
 /// An old process may still be printing while its successor starts.
@@ -22,30 +24,29 @@ pub struct Assignment {
     pub server_of: Vec<usize>,
     pub names: Vec<String>,
     /// By stream: equal for streams that may hold the same records.
-    writer_of: Vec<(Role, usize)>,
+    writer_of: Vec<(Producer, usize)>,
 }
 
-/// `order` is the kept records by time.
-pub fn assign(gatherer: &Gatherer, order: &[RecordId]) -> Assignment {
-    let streams = survey(gatherer, order);
-    let role = |stream: usize| gatherer.stretches[stream].role;
+pub fn assign(shard: &Shard, stretches: &[Stretch], log: &Log) -> Assignment {
+    let streams = survey(shard, stretches, log);
+    let producer = |stream: usize| stretches[stream].producer;
     let mut by_start: Vec<usize> = (0..streams.len())
-        .filter(|stream| role(*stream) == Role::Apiserver && streams[*stream].range.is_some())
+        .filter(|stream| producer(*stream) == Producer::Apiserver && streams[*stream].range.is_some())
         .collect();
     by_start.sort_by_key(|stream| streams[*stream].range);
     let mut server_of = vec![None; streams.len()];
     let mut servers: Vec<Seen> = Vec::new();
     for stream in by_start {
         let seen = &streams[stream];
-        let origin = gatherer.stretches[stream].origin;
-        let is_known = gatherer.texts[gatherer.origins[origin].source].known.is_some();
+        let origin = stretches[stream].origin;
+        let is_stored = matches!(shard.texts[shard.origins[origin].text].provenance, Provenance::Stored(_));
         // Where time steps back within one file, only a start of its own makes the rest another server.
         let sibling = || {
-            let siblings = || (0..streams.len()).filter(|other| gatherer.stretches[*other].origin == origin);
+            let siblings = || (0..streams.len()).filter(|other| stretches[*other].origin == origin);
             let may_be_peer = seen.has_start && siblings().filter(|other| streams[*other].has_start).count() > 1;
             siblings().find_map(|other| server_of[other]).filter(|_| !may_be_peer)
         };
-        let found = match is_known {
+        let found = match is_stored {
             true => servers.iter().position(|server| server.host == seen.host),
             false => (seen.copy_of.and_then(|other| server_of[other]))
                 .or_else(sibling)
@@ -67,11 +68,11 @@ pub fn assign(gatherer: &Gatherer, order: &[RecordId]) -> Assignment {
         std::iter::successors(Some(stream), |stream: &usize| streams[*stream].copy_of).last().unwrap_or(stream)
     };
     let writer_of = (0..streams.len())
-        .map(|stream| (role(stream), server_of[stream].unwrap_or_else(|| original(stream))))
+        .map(|stream| (producer(stream), server_of[stream].unwrap_or_else(|| original(stream))))
         .collect();
     Assignment {
         server_of: server_of.into_iter().map(Option::unwrap_or_default).collect(),
-        names: names(&servers, gatherer),
+        names: names(&servers, shard),
         writer_of,
     }
 }
@@ -84,23 +85,22 @@ fn continues(server: &Seen, next: &Seen) -> bool {
     !overlaps && (server.address == next.address || !server.address.is_some() || !next.address.is_some())
 }
 
-fn survey(gatherer: &Gatherer, order: &[RecordId]) -> Vec<Seen> {
-    let mut streams = vec![Seen::default(); gatherer.stretches.len()];
-    let record = |id: &RecordId| &gatherer.records[*id as usize];
-    for moment in order.chunk_by(|a, b| record(a).time == record(b).time) {
+fn survey(shard: &Shard, stretches: &[Stretch], log: &Log) -> Vec<Seen> {
+    let mut streams = vec![Seen::default(); stretches.len()];
+    let record = |id: &RecordId| log.record(*id);
+    for moment in log.order.chunk_by(|a, b| record(a).time == record(b).time) {
         for this in moment.iter().map(record) {
             let stream = usize::from(this.stream);
             if streams[stream].range.is_none() {
                 let mut others = moment.iter().map(|id| usize::from(record(id).stream));
                 streams[stream].copy_of = others.find(|other| {
-                    streams[*other].range.is_some()
-                        && gatherer.stretches[*other].role == gatherer.stretches[stream].role
+                    streams[*other].range.is_some() && stretches[*other].producer == stretches[stream].producer
                 });
             }
             streams[stream].range = Some((streams[stream].range.map_or(this.time, |range| range.0), this.time));
         }
     }
-    for event in &gatherer.observations {
+    for event in &log.observations {
         let seen = &mut streams[usize::from(record(&event.record).stream)];
         match event.fact {
             Fact::ExternalHost(address) => seen.address = address,
@@ -108,13 +108,15 @@ fn survey(gatherer: &Gatherer, order: &[RecordId]) -> Vec<Seen> {
             _ => {}
         }
     }
-    for (seen, stretch) in streams.iter_mut().zip(&gatherer.stretches) {
-        let origin = &gatherer.origins[stretch.origin];
-        let text = &gatherer.texts[origin.source];
+    for (seen, stretch) in streams.iter_mut().zip(stretches) {
+        let origin = &shard.origins[stretch.origin];
+        let text = &shard.texts[origin.text];
         // A line or two under a label are more likely prose in front of a paste than a host.
-        let label = if origin.records > 2 { origin.label.as_str() } else { "" };
-        seen.host =
-            text.known.as_ref().map_or_else(|| host(label, &text.path).to_owned(), |known| known.server.clone());
+        let label = if origin.authors.records > 2 { origin.label() } else { String::new() };
+        seen.host = match &text.provenance {
+            Provenance::Stored(stored) => stored.server.clone(),
+            _ => host(&label, &text.path).into(),
+        };
     }
     streams
 }
@@ -135,14 +137,13 @@ fn host<'a>(label: &'a str, path: &'a str) -> &'a str {
         .unwrap_or_default()
 }
 
-fn names(servers: &[Seen], gatherer: &Gatherer) -> Vec<String> {
+fn names(servers: &[Seen], shard: &Shard) -> Vec<String> {
     if servers.len() <= 1 {
         return vec!["apiserver".into()];
     }
     let mut taken = foldhash::HashSet::default();
     let name = |(index, server): (usize, &Seen)| {
-        let own =
-            [server.host.as_str(), &gatherer.names.names[server.address]].into_iter().find(|name| !name.is_empty());
+        let own = [server.host.as_str(), &shard.names.names[server.address]].into_iter().find(|name| !name.is_empty());
         own.filter(|name| taken.insert(name.to_string()))
             .map_or_else(|| format!("apiserver {}", index + 1), str::to_owned)
     };
@@ -151,8 +152,8 @@ fn names(servers: &[Seen], gatherer: &Gatherer) -> Vec<String> {
 
 /// Where several streams of one writer hold records of the same instant, keeps those of the fullest. Returns how many
 /// records were dropped.
-pub fn drop_copies(gatherer: &mut Gatherer, order: &mut Vec<RecordId>, assignment: &Assignment) -> usize {
-    let records = &mut gatherer.records;
+pub fn drop_copies(log: &mut Log, assignment: &Assignment) -> usize {
+    let Log { records, order, .. } = log;
     let mut copies: Vec<RecordId> = Vec::new();
     for moment in
         order.chunk_by(|a, b| records[*a as usize].time == records[*b as usize].time).filter(|moment| moment.len() > 1)
@@ -166,8 +167,8 @@ pub fn drop_copies(gatherer: &mut Gatherer, order: &mut Vec<RecordId>, assignmen
         copies.extend(moment.iter().filter(|id| fullest[&owner(stream_of(id))] != stream_of(id)));
     }
     for id in &copies {
-        records[*id as usize].flags &= !flag::KEPT;
+        records[*id as usize].stream = LEFT_OUT;
     }
-    order.retain(|id| records[*id as usize].flags & flag::KEPT != 0);
+    order.retain(|id| records[*id as usize].stream != LEFT_OUT);
     copies.len()
 }

@@ -7,9 +7,9 @@ mod contexts;
 mod scanner;
 mod shapes;
 
-use crate::model::{Fact, Interner, Log, Summary, client_of};
+use crate::model::{Fact, Log, Summary, client_of};
 use crate::parse::audit::AuditEvent;
-use crate::parse::{self, Meaning};
+use crate::parse::{self, Block, Observer, Work};
 use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
 use crate::store::pack::{self, Sourced, ViewAndRules};
@@ -17,8 +17,10 @@ use foldhash::{HashMap, HashSet};
 
 const REMOVED: &str = "REMOVED";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 enum Secret {
+    #[strum(serialize = "ip")]
     Address,
     Node,
     Host,
@@ -173,16 +175,16 @@ impl Masker {
 }
 
 /// What the charts take from a record. Names count only by their place, since each record is read afresh.
-fn gist(text: &str) -> Option<impl PartialEq> {
-    let entry = Entry::parse(text)?;
-    Some(match parse::meaning(&entry, parse::role(&entry), &mut Interner::default(), &mut None) {
-        Meaning::Fact(fact) => (Some(fact), None),
-        Meaning::Request(timed) => (None, Some((timed.request, timed.audit_id != 0))),
-        Meaning::Block(block) => (None, Some((block.timing, block.audit_id != 0))),
-        Meaning::Nothing | Meaning::Uncharted(_) => (None, None),
-    })
+fn gist(text: &str) -> impl PartialEq {
+    let mut observer = Observer::default();
+    parse::observe(&Entry::of_kept(text), &mut observer);
+    let timed = match observer.work {
+        Some(Work::Request(timed) | Work::Block(Block { timed, .. })) => Some(timed),
+        _ => None,
+    };
+    (observer.sightings, timed.map(|timed| (timed.call, timed.lead, timed.audit_id != 0)))
 }
 
 fn label(secret: Secret, number: usize) -> String {
-    format!("{}-{number}", ["ip", "node", "host", "user", "id", "token"][secret as usize])
+    format!("{secret}-{number}")
 }

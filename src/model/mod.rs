@@ -2,13 +2,15 @@
 
 mod names;
 mod observation;
+mod producer;
 mod record;
 mod request;
 
 pub use names::{Interner, Name, Names};
-pub use observation::{EtcdEvent, Fact, Observation, Policy, Trouble};
+pub use observation::{EtcdEvent, Fact, Observation, Policy, Subject, Trouble};
+pub use producer::Producer;
 pub use record::{Level, Record, RecordId};
-pub use request::{Request, SLOW, Verb};
+pub use request::{Call, Request, RequestFlags, SLOW, Verb};
 
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
@@ -81,18 +83,10 @@ pub enum NoteKind {
 pub struct Stream {
     /// The index of its text in the run's sources.
     pub source: usize,
-    pub role: Role,
+    pub producer: Producer,
     /// For an apiserver, its index in [`Log::servers`].
     pub server: usize,
     pub utc_offset: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Role {
-    Apiserver,
-    Etcd,
-    Audit,
-    Other,
 }
 
 /// A warning or error message with its varying parts blanked, which [`Record::message`] points to.
@@ -115,11 +109,11 @@ impl Log {
 
     /// The server that printed a record; `None` for etcd and audit records.
     pub fn server_of(&self, id: RecordId) -> Option<usize> {
-        Some(self.stream_of(id)).filter(|stream| stream.role == Role::Apiserver).map(|stream| stream.server)
+        Some(self.stream_of(id)).filter(|stream| stream.producer == Producer::Apiserver).map(|stream| stream.server)
     }
 
     pub fn has_etcd_log(&self) -> bool {
-        self.streams.iter().any(|stream| stream.role == Role::Etcd)
+        self.streams.iter().any(|stream| stream.producer == Producer::Etcd)
     }
 
     pub fn span(&self) -> Span {

@@ -47,6 +47,10 @@ impl Names {
         Name(self.count() as u32 - 1)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.count()).map(|index| &self[Name(index as u32)])
+    }
+
     /// The same names, each rewritten.
     pub fn map(&self, mut rewrite: impl FnMut(&str) -> String) -> Names {
         let mut mapped = Names::default();

@@ -1,14 +1,30 @@
-//! The records that mean something other than a request.
+//! What records show, other than requests.
 
 use super::{Name, RecordId};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
+/// At `time`, `fact` held of `subject`, as `record` shows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
     pub time: Time,
     pub record: RecordId,
+    pub subject: Subject,
     pub fact: Fact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Subject {
+    /// The process that printed the record.
+    Writer,
+}
+
+impl Subject {
+    pub fn names_mut(&mut self) -> Vec<&mut Name> {
+        match self {
+            Subject::Writer => Vec::new(),
+        }
+    }
 }
 
 /// What a record proves. `docs/reading-the-charts.md` says how each is used.
@@ -30,6 +46,8 @@ pub enum Fact {
     ShuttingDown,
     /// The process exits with this message.
     Fatal(Name),
+    /// A panic or an error without a header follows the record. Collecting makes it `Fatal`, or drops it.
+    ExitLine(Name),
     /// An API group's discovery entry was set.
     Group(Name),
     /// A Service, as `namespace/name`, got a cluster IP.
@@ -52,6 +70,33 @@ pub enum Fact {
     },
 }
 
+impl Fact {
+    /// Each shard numbers its names itself, so merging has to reach them all.
+    pub fn names_mut(&mut self) -> Vec<&mut Name> {
+        match self {
+            Fact::ExternalHost(name)
+            | Fact::Version(name)
+            | Fact::CacheWait(name)
+            | Fact::CacheSynced(name)
+            | Fact::Fatal(name)
+            | Fact::ExitLine(name)
+            | Fact::Group(name)
+            | Fact::Service(name)
+            | Fact::FirstUse(name) => vec![name],
+            Fact::WebhookFailure { webhook, cause, .. } => vec![webhook, cause],
+            Fact::Flags
+            | Fact::AdmissionLoaded
+            | Fact::Serving { .. }
+            | Fact::NewCluster
+            | Fact::EndpointsReset
+            | Fact::ShuttingDown
+            | Fact::Trouble(_)
+            | Fact::StorageCall { .. }
+            | Fact::Etcd { .. } => Vec::new(),
+        }
+    }
+}
+
 /// What happened to a request whose webhook could not be called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,7 +109,10 @@ pub enum Policy {
 
 impl Policy {
     pub fn label(self) -> &'static str {
-        ["open", "closed"][self as usize]
+        match self {
+            Policy::Open => "open",
+            Policy::Closed => "closed",
+        }
     }
 }
 
@@ -78,7 +126,11 @@ pub enum Trouble {
 
 impl Trouble {
     pub fn label(self) -> &'static str {
-        ["request timed out", "storage error", "etcd unreachable"][self as usize]
+        match self {
+            Trouble::Timeout => "request timed out",
+            Trouble::StorageError => "storage error",
+            Trouble::EtcdUnreachable => "etcd unreachable",
+        }
     }
 }
 
@@ -92,6 +144,11 @@ pub enum EtcdEvent {
 
 impl EtcdEvent {
     pub fn label(self) -> &'static str {
-        ["start", "slow apply", "slow sync", "election"][self as usize]
+        match self {
+            EtcdEvent::Start => "start",
+            EtcdEvent::SlowApply => "slow apply",
+            EtcdEvent::SlowSync => "slow sync",
+            EtcdEvent::Election => "election",
+        }
     }
 }

@@ -19,7 +19,12 @@ impl Level {
     pub const ALL: [Level; 4] = [Level::Info, Level::Warning, Level::Error, Level::Fatal];
 
     pub fn label(self) -> &'static str {
-        ["info", "warning", "error", "fatal"][self as usize]
+        match self {
+            Level::Info => "info",
+            Level::Warning => "warning",
+            Level::Error => "error",
+            Level::Fatal => "fatal",
+        }
     }
 }
 
@@ -36,8 +41,7 @@ pub struct Record {
     /// Its length in the source, wrappers included.
     pub length: u32,
     message: u16,
-    /// Scratch space for the collector.
-    pub flags: u16,
+    borrowed: u16,
 }
 
 impl Record {
@@ -50,7 +54,7 @@ impl Record {
             stream,
             length: (bytes.end - bytes.start) as u32,
             message: 0,
-            flags: 0,
+            borrowed: 0,
         }
     }
 
@@ -66,6 +70,19 @@ impl Record {
     /// For a warning or worse, its index in [`super::Log::messages`].
     pub fn message(&self) -> Option<usize> {
         self.message.checked_sub(1).map(usize::from)
+    }
+
+    /// It prints no time, and has that of a neighbour.
+    pub fn has_borrowed_time(&self) -> bool {
+        self.borrowed != 0
+    }
+
+    pub fn mark_time_as_borrowed(&mut self) {
+        self.borrowed = 1;
+    }
+
+    pub fn clear_message(&mut self) {
+        self.message = 0;
     }
 
     pub fn set_message(&mut self, index: usize) {

@@ -38,7 +38,16 @@ impl Verb {
     }
 
     pub fn label(self) -> &'static str {
-        ["GET", "LIST", "POST", "PUT", "PATCH", "APPLY", "DELETE", "OTHER"][self as usize]
+        match self {
+            Verb::Get => "GET",
+            Verb::List => "LIST",
+            Verb::Post => "POST",
+            Verb::Put => "PUT",
+            Verb::Patch => "PATCH",
+            Verb::Apply => "APPLY",
+            Verb::Delete => "DELETE",
+            Verb::Other => "OTHER",
+        }
     }
 
     /// Reads skip admission, so no admission webhook can delay them.
@@ -52,6 +61,30 @@ impl Verb {
 #[repr(C)]
 pub struct Request {
     pub start: Time,
+    pub call: Call,
+}
+
+impl Request {
+    pub const TRACED: RequestFlags = RequestFlags::TRACED;
+    pub const FAILED: RequestFlags = RequestFlags::FAILED;
+    pub const ELECTION: RequestFlags = RequestFlags::ELECTION;
+
+    pub fn end(&self) -> Time {
+        self.start + self.duration
+    }
+}
+
+impl std::ops::Deref for Request {
+    type Target = Call;
+    fn deref(&self) -> &Call {
+        &self.call
+    }
+}
+
+/// All of a request but its place in time, which is known only once its log's year and zone are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Call {
     pub duration: Span,
     /// Its trace if it has one, else the record that timed it.
     pub record: RecordId,
@@ -67,23 +100,33 @@ pub struct Request {
     /// The HTTP status; 0 where unknown.
     pub status: u16,
     verb: u8,
-    flags: u8,
+    flags: RequestFlags,
 }
 
-impl Request {
-    pub const TRACED: u8 = 1;
-    /// A step of its trace says that a write failed.
-    pub const FAILED: u8 = 2;
-    /// It reads or renews a leader-election lease.
-    pub const ELECTION: u8 = 4;
-    pub const AUDITED: u8 = 8;
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub struct RequestFlags: u8 {
+        const TRACED = 1;
+        /// A step of its trace says that a write failed.
+        const FAILED = 1 << 1;
+        /// It reads or renews a leader-election lease.
+        const ELECTION = 1 << 2;
+        const AUDITED = 1 << 3;
+    }
+}
 
-    pub fn is(&self, flag: u8) -> bool {
-        self.flags & flag != 0
+impl Call {
+    pub fn is(&self, flag: RequestFlags) -> bool {
+        self.flags.contains(flag)
     }
 
-    pub fn mark(&mut self, flag: u8) {
+    pub fn mark(&mut self, flag: RequestFlags) {
         self.flags |= flag;
+    }
+
+    pub fn names_mut(&mut self) -> [&mut Name; 4] {
+        [&mut self.resource, &mut self.agent, &mut self.webhook, &mut self.detail]
     }
 
     pub fn verb(&self) -> Verb {
@@ -92,10 +135,6 @@ impl Request {
 
     pub fn set_verb(&mut self, verb: Verb) {
         self.verb = verb as u8;
-    }
-
-    pub fn end(&self) -> Time {
-        self.start + self.duration
     }
 
     pub fn etcd(&self) -> Span {

@@ -2,7 +2,7 @@
 
 use super::json::Object;
 use super::stamp::{self, Stamp};
-use super::{klog, scan};
+use super::{console, documents, klog, scan};
 use crate::model::Level;
 use std::borrow::Cow;
 
@@ -16,13 +16,19 @@ pub enum Syntax {
     /// The plain text of etcd up to 3.4.
     Capnslog,
     Audit,
+    /// `time="…" level=info msg="…"`, as container runtimes and k3s print.
+    Logfmt,
+    /// A line of a console or a journal.
+    Plain,
+    /// An object in JSON, or as `kubectl describe` prints it.
+    Document,
 }
 
 pub struct Entry<'a> {
     pub syntax: Syntax,
     pub stamp: Stamp,
     pub level: Level,
-    /// The source file without its line. For etcd, it starts with the package.
+    /// The source file without its line. For etcd, it starts with the package. In a journal, the unit.
     pub caller: &'a str,
     /// JSON is reworded as klog text would print it, so that one table of messages serves both.
     pub message: Cow<'a, str>,
@@ -35,8 +41,51 @@ impl<'a> Entry<'a> {
             let (level, stamp) = (header.level, header.stamp);
             return Some(Entry { syntax: Syntax::Klog, stamp, level, caller: &text[header.caller], message });
         }
-        if text.starts_with('{') { json(text) } else { capnslog(text) }
+        match text {
+            _ if text.starts_with('{') => json(text),
+            _ if documents::starts_description(text) => Some(document(text)),
+            _ => capnslog(text),
+        }
     }
+
+    /// Reads a line that starts no record.
+    pub fn loose(text: &'a str) -> LooseLine<'a> {
+        let line = console::split(text);
+        let (stamp, caller) = (line.stamp.unwrap_or(Stamp::Absent), line.unit);
+        let plain = Entry { syntax: Syntax::Plain, stamp, level: Level::Info, caller, message: line.message.into() };
+        let entry = logfmt(line.message).map_or(plain, |entry| Entry { caller, ..entry });
+        LooseLine { entry, host: line.host, is_borrowed: line.is_borrowed }
+    }
+
+    /// Reads the text of a record that was kept, whichever way it was framed.
+    pub fn of_kept(text: &'a str) -> Entry<'a> {
+        Entry::parse(text).unwrap_or_else(|| Entry::loose(text).entry)
+    }
+}
+
+pub struct LooseLine<'a> {
+    pub entry: Entry<'a>,
+    pub host: &'a str,
+    /// A link gave it the time of a neighbour.
+    pub is_borrowed: bool,
+}
+
+fn document(text: &str) -> Entry<'_> {
+    Entry { syntax: Syntax::Document, stamp: Stamp::Absent, level: Level::Info, caller: "", message: text.into() }
+}
+
+/// Its message is worded as klog's structured ones are: quoted, and followed by the other pairs.
+fn logfmt(text: &str) -> Option<Entry<'_>> {
+    let (time, rest) = scan::quoted(text.strip_prefix("time=")?)?;
+    let stamp = stamp::rfc3339(time).map(Stamp::Exact).or_else(|| Some(stamp::date_time(time)?.0))?;
+    let (level, message) = rest.strip_prefix(" level=")?.split_once(" msg=")?;
+    let level = match level {
+        "warning" | "warn" => Level::Warning,
+        "error" => Level::Error,
+        "fatal" | "panic" => Level::Fatal,
+        _ => Level::Info,
+    };
+    Some(Entry { syntax: Syntax::Logfmt, stamp, level, caller: "", message: message.into() })
 }
 
 /// Whether a line that is free of wrappers starts a record.
@@ -53,10 +102,15 @@ pub fn starts_line(text: &str) -> bool {
 }
 
 fn json(text: &str) -> Option<Entry<'_>> {
+    // A Go crash may follow the record.
+    let text = text.split('\n').next()?;
     let object = Object::parse(text)?;
     if object.raw("auditID").is_some() {
         let stamp = Stamp::Exact(stamp::rfc3339(&object.string("stageTimestamp")?)?);
         return Some(Entry { syntax: Syntax::Audit, stamp, level: Level::Info, caller: "", message: text.into() });
+    }
+    if object.raw("ts").is_none() {
+        return Some(document(text));
     }
     let exact = match object.string("ts") {
         Some(text) => stamp::rfc3339(&text),

@@ -1,21 +1,19 @@
 //! Joins lines into records, separately for each pod, host or section that a text interleaves.
 
+use super::documents::{Documents, Found};
 use super::lines::Line;
+use super::open_record::{OpenRecord, Opening};
 use super::wrappers::{self, Layer, WRAPPERS};
-use super::{entry, klog, scan, sections};
+use super::{Section, Tally, entry, klog, sections};
 use crate::limits;
 use foldhash::HashMap;
 use std::ops::Range;
 
-/// Wrapper times serve only to learn a stream's year and zone, so a few are enough.
-const TIMED_RECORDS: usize = 32;
-
 pub struct Framed<'a> {
-    /// Numbers the streams of one text from 0.
-    pub stream: usize,
-    pub label: &'a str,
-    /// The label comes from a section heading, which names a container beyond doubt.
-    pub in_section: bool,
+    /// `None` above the first heading that was read.
+    pub section: Option<&'a Section>,
+    /// The pod, host or unit that its wrappers name.
+    pub source: &'a str,
     pub bytes: Range<u64>,
     pub text: &'a str,
     /// When a wrapper saw it; empty if unknown.
@@ -26,32 +24,9 @@ pub struct Framed<'a> {
 
 pub trait Sink {
     fn record(&mut self, record: Framed);
-}
-
-/// What a text was made of, and what in it belonged to no record.
-#[derive(Default)]
-pub struct Tally {
-    pub forms: Vec<&'static str>,
-    pub skipped_lines: usize,
-    pub first_skipped_line: usize,
-    /// Lines of a trace whose first line is missing.
-    pub orphan_lines: usize,
-    pub overlong_records: usize,
-}
-
-/// How a line starts, with the length of that part.
-#[derive(Clone, Copy, PartialEq)]
-enum Opening {
-    Header(usize),
-    TraceTag(usize),
-    Other,
-}
-
-impl Opening {
-    fn of(line: &str) -> Opening {
-        let header = || klog::header(line.as_bytes()).map_or(Opening::Other, |header| Opening::Header(header.length));
-        klog::trace_tag(line).map_or_else(header, Opening::TraceTag)
-    }
+    /// Offers a line that starts no record, such as a console's. Returns whether it means something. Lines around
+    /// the range are offered too, so that they are taken the same way in every range.
+    fn loose_line(&mut self, line: Framed) -> bool;
 }
 
 /// The pieces so far of a line that a wrapper split.
@@ -63,63 +38,103 @@ struct Partial {
 
 #[derive(Default)]
 struct Stream {
-    label: String,
-    in_section: bool,
-    /// The open record; empty if there is none.
-    text: String,
-    message_start: usize,
-    bytes: Range<u64>,
-    wrapper_time: String,
-    exit_line: String,
-    records: usize,
+    source: String,
+    record: OpenRecord,
     partial: Option<Partial>,
-    /// The open record ends inside a `key=<` value, where nothing behind a prefix starts a record.
-    in_value: bool,
+}
+
+/// What the wrappers of the current line said about it.
+#[derive(Default)]
+struct Envelope {
+    source: String,
+    time: String,
+    /// The whole line, if its prefix was only guessed from the line before.
+    uncut: String,
 }
 
 #[derive(Default)]
 pub struct Framer {
+    /// Only what starts here is passed on and counted. The text around it gives the context.
+    range: Range<u64>,
+    position: u64,
+    documents: Documents,
+    section: Option<Section>,
     streams: Vec<Stream>,
-    by_label: HashMap<String, usize>,
-    section: String,
-    /// What the wrappers of this line said about it.
-    source: String,
-    time: String,
-    /// The stream of the last line, and the source that led to it.
-    last: Option<(usize, String)>,
+    by_source: HashMap<String, usize>,
+    /// The stream of the last line.
+    last: Option<usize>,
+    envelope: Envelope,
     /// The words in the prefix of the last line that had one.
     prefix_words: usize,
-    wrappers_seen: u32,
-    line_number: usize,
+    wrappers_seen: [bool; WRAPPERS.len()],
     in_overlong_record: bool,
     tally: Tally,
 }
 
 impl Framer {
+    pub fn new(range: Range<u64>) -> Framer {
+        Framer { range, ..Framer::default() }
+    }
+
     pub fn line(&mut self, line: Line, sink: &mut dyn Sink) {
-        self.tally.overlong_records += usize::from(line.too_long && !self.in_overlong_record);
-        self.in_overlong_record = line.too_long;
-        if !line.too_long && line.bytes != b"\n" {
-            let text = super::text::lossy(line.bytes);
-            self.source.clear();
-            self.time.clear();
-            self.unwrap(&text, line.start..line.start + line.bytes.len() as u64, 0, sink);
+        let bytes = line.start..line.start + line.bytes.len() as u64;
+        let (is_own, mut found) = (self.range.contains(&line.start), Vec::new());
+        let follows_record = self.last.is_some_and(|last| !self.streams[last].record.text.is_empty());
+        let is_taken = self.documents.take(&line, follows_record, &mut found);
+        found.into_iter().for_each(|document| self.document(document, sink));
+        if !is_taken {
+            self.tally.overlong_records += usize::from(is_own && line.too_long && !self.in_overlong_record);
+            self.in_overlong_record = line.too_long;
+            if !line.too_long && line.bytes != b"\n" {
+                self.whole_line(&super::text::lossy(line.bytes), bytes.clone(), sink);
+            }
         }
-        self.line_number += usize::from(line.bytes.ends_with(b"\n"));
+        self.tally.lines += usize::from(is_own && line.bytes.ends_with(b"\n"));
+        self.position = bytes.end;
+    }
+
+    /// Whether no more text can add to a record of the range.
+    pub fn is_done(&self) -> bool {
+        let is_open = |stream: &Stream| {
+            (!stream.record.text.is_empty() && stream.record.bytes.start < self.range.end)
+                || stream.partial.as_ref().is_some_and(|partial| partial.bytes.start < self.range.end)
+        };
+        let is_waiting = self.documents.is_open() || self.streams.iter().any(is_open);
+        self.position >= self.range.end.saturating_add(if is_waiting { limits::RECORD_BYTES as u64 } else { 0 })
     }
 
     pub fn finish(mut self, sink: &mut dyn Sink) -> Tally {
-        for index in 0..self.streams.len() {
-            match self.streams[index].partial.take() {
-                Some(cut) if cut.text.len() >= limits::RECORD_BYTES => self.tally.overlong_records += 1,
-                Some(cut) => self.place(index, &cut.text, Opening::of(&cut.text), cut.bytes, sink),
-                None => {}
-            }
-            self.close(index, sink);
-        }
-        let seen = WRAPPERS.iter().enumerate().filter(|(index, _)| self.wrappers_seen >> index & 1 == 1);
-        self.tally.forms.extend(seen.map(|(_, wrapper)| wrapper.name));
+        let mut found = Vec::new();
+        self.documents.close(&mut found);
+        found.into_iter().for_each(|document| self.document(document, sink));
+        self.close_streams(sink);
+        let seen = WRAPPERS.iter().zip(self.wrappers_seen).filter(|(_, seen)| *seen);
+        self.tally.forms.extend(seen.map(|(wrapper, _)| wrapper.name.into()));
         self.tally
+    }
+
+    fn whole_line(&mut self, text: &str, bytes: Range<u64>, sink: &mut dyn Sink) {
+        let Envelope { source, time, uncut } = &mut self.envelope;
+        [source, time, uncut].into_iter().for_each(String::clear);
+        self.unwrap(text, bytes, 0, sink);
+    }
+
+    fn document(&mut self, Found { text, bytes }: Found, sink: &mut dyn Sink) {
+        match text {
+            // It may be a wrapper, as in an export of log lines.
+            Some(json) if json.starts_with('{') => self.whole_line(&json, bytes, sink),
+            Some(text) => {
+                self.envelope.source.clear();
+                let index = self.stream();
+                self.close(index, sink);
+                self.streams[index].record.start(&text, Opening::Other, bytes, "");
+            }
+            None => self.tally.broken_documents += usize::from(self.range.contains(&bytes.start)),
+        }
+        // Nothing that follows a document is more of it.
+        if let Some(last) = self.last {
+            self.close(last, sink);
+        }
     }
 
     fn unwrap(&mut self, line: &str, bytes: Range<u64>, depth: usize, sink: &mut dyn Sink) {
@@ -130,13 +145,7 @@ impl Framer {
         let opening = Opening::of(line);
         if depth < limits::WRAPPER_DEPTH && opening == Opening::Other {
             if let Some(heading) = sections::heading(line) {
-                (0..self.streams.len()).for_each(|index| self.close(index, sink));
-                if !self.tally.forms.contains(&heading.form) {
-                    self.tally.forms.push(heading.form);
-                }
-                (self.section, self.last) = (heading.label, None);
-                self.by_label.clear();
-                return;
+                return self.begin_section(heading, bytes.start, sink);
             }
             if let Some(layer) = self.peel(line, depth) {
                 return self.enter(layer, bytes, depth, sink);
@@ -144,7 +153,7 @@ impl Framer {
         }
         let stream = self.stream();
         // Files joined without a final newline leave the next header on a trace's last line.
-        if let Some(end) = glued_header(line, opening) {
+        if let Some(end) = opening.glued_header(line) {
             let cut = bytes.end.saturating_sub((line.len() - end + line_break) as u64).max(bytes.start);
             self.place(stream, &line[..end], opening, bytes.start..cut, sink);
             return self.place(stream, &line[end..], Opening::of(&line[end..]), cut..bytes.end, sink);
@@ -152,20 +161,30 @@ impl Framer {
         self.place(stream, line, opening, bytes, sink);
     }
 
+    fn begin_section(&mut self, heading: sections::Heading, offset: u64, sink: &mut dyn Sink) {
+        self.close_streams(sink);
+        self.section = Some(Section { offset, label: heading.label });
+        self.tally.forms.insert(heading.form.into());
+        if offset < self.range.end {
+            self.tally.last_section.clone_from(&self.section);
+        }
+    }
+
     fn peel<'a>(&mut self, line: &'a str, depth: usize) -> Option<Layer<'a>> {
-        let in_value =
-            self.last.as_ref().is_some_and(|(stream, source)| self.streams[*stream].in_value && *source == self.source);
+        let last = self.last.map(|last| &self.streams[last]);
+        let in_value = last.is_some_and(|last| last.record.in_value && last.source == self.envelope.source);
         if (in_value && line.starts_with('\t')) || (!line.starts_with('{') && entry::starts_record(line)) {
             return None;
         }
         let peeled = WRAPPERS.iter().enumerate().find_map(|(index, wrapper)| Some((index, (wrapper.peel)(line)?)));
         let Some((index, layer)) = peeled else {
-            let same_source = |layer: &Layer| self.last.as_ref().is_some_and(|(_, source)| *source == layer.source);
+            let same_source = |layer: &Layer| last.is_some_and(|last| last.source == layer.source);
             let is_prefixed = |layer: &Layer| layer.time.is_some() || !layer.source.is_empty();
             return wrappers::peel_like(line, self.prefix_words)
-                .filter(|layer| depth == 0 && same_source(layer) && is_prefixed(layer));
+                .filter(|layer| depth == 0 && same_source(layer) && is_prefixed(layer))
+                .inspect(|_| self.envelope.uncut.push_str(line));
         };
-        self.wrappers_seen |= 1 << index;
+        self.wrappers_seen[index] = true;
         if depth == 0 && index == WRAPPERS.len() - 1 {
             self.prefix_words = line[..line.len() - layer.inner.len()].split_ascii_whitespace().count();
         }
@@ -173,21 +192,18 @@ impl Framer {
     }
 
     fn enter(&mut self, layer: Layer, bytes: Range<u64>, depth: usize, sink: &mut dyn Sink) {
+        let Envelope { source, time, .. } = &mut self.envelope;
         if !layer.source.trim().is_empty() {
-            self.source.push_str(if self.source.is_empty() { "" } else { " " });
-            self.source.push_str(layer.source.trim());
+            source.push_str(if source.is_empty() { "" } else { " " });
+            source.push_str(layer.source.trim());
         }
         // journalctl indents the further lines of a message instead of repeating its prefix.
-        if let Some((_, source)) = self
-            .last
-            .as_ref()
-            .filter(|_| self.source.is_empty() && layer.time.is_none() && klog::trace_tag(&layer.inner).is_some())
-        {
-            self.source.clone_from(source);
+        let is_indented = || source.is_empty() && layer.time.is_none() && klog::trace_tag(&layer.inner).is_some();
+        if let Some(last) = self.last.filter(|_| is_indented()) {
+            source.clone_from(&self.streams[last].source);
         }
-        if let Some(time) = layer.time {
-            self.time.clear();
-            self.time.push_str(&time);
+        if let Some(seen) = layer.time {
+            seen.as_ref().clone_into(time);
         }
         let index = self.stream();
         // Log shippers drop the line break that tells a whole line from a piece.
@@ -213,122 +229,88 @@ impl Framer {
         if layer.partial {
             stream.partial = Some(Partial { text, bytes: start..bytes.end, depth });
         } else if text.len() >= limits::RECORD_BYTES {
-            self.tally.overlong_records += 1;
+            self.tally.overlong_records += usize::from(self.range.contains(&start));
         } else {
             self.unwrap(&text, start..bytes.end, depth + 1, sink);
         }
     }
 
-    /// The stream of the current section and source.
+    /// The stream of the current line.
     fn stream(&mut self) -> usize {
-        if let Some((stream, source)) = &self.last
-            && *source == self.source
-        {
-            return *stream;
-        }
-        let label = format!("{} {}", self.section, self.source).trim().to_owned();
-        let stream = match self.by_label.get(&label) {
-            Some(stream) => *stream,
-            None if self.streams.len() == limits::STREAMS => limits::STREAMS - 1,
+        let source = &self.envelope.source;
+        let last = self.last.filter(|last| self.streams[*last].source == *source);
+        let stream = match last.or_else(|| self.by_source.get(source).copied()) {
+            Some(stream) => stream,
+            None if self.streams.len() == limits::STREAMS => {
+                self.tally.has_too_many_streams = true;
+                limits::STREAMS - 1
+            }
             None => {
-                self.by_label.insert(label.clone(), self.streams.len());
-                self.streams.push(Stream { label, in_section: !self.section.is_empty(), ..Stream::default() });
+                self.by_source.insert(source.clone(), self.streams.len());
+                self.streams.push(Stream { source: source.clone(), ..Stream::default() });
                 self.streams.len() - 1
             }
         };
-        self.last = Some((stream, self.source.clone()));
-        stream
+        *self.last.insert(stream)
     }
 
-    /// Starts a record with an unwrapped line, adds it to the open one, or counts it as skipped.
+    /// Starts a record with an unwrapped line, adds it to the open one, offers it alone, or counts it as skipped.
     fn place(&mut self, index: usize, line: &str, opening: Opening, bytes: Range<u64>, sink: &mut dyn Sink) {
         let line = line.trim_ascii_end();
-        if matches!(opening, Opening::Header(_)) || (opening == Opening::Other && entry::starts_record(line)) {
+        if opening.starts_record(line) {
             self.close(index, sink);
-            let stream = &mut self.streams[index];
-            stream.text.push_str(line);
-            stream.bytes = bytes;
-            stream.message_start = if let Opening::Header(length) = opening { length } else { 0 };
-            stream.in_value = line.ends_with("=<");
-            stream.wrapper_time.clone_from(if stream.records < TIMED_RECORDS {
-                &self.time
-            } else {
-                const { &String::new() }
-            });
-            stream.records += 1;
+            return self.streams[index].record.start(line, opening, bytes, &self.envelope.time);
+        }
+        // Blank lines carry nothing, so they are neither kept nor counted.
+        if line.is_empty() {
             return;
         }
-        let stream = &mut self.streams[index];
-        let tag = if let Opening::TraceTag(length) = opening { Some(&line[..length]) } else { None };
-        let belongs = match tag {
-            Some(tag) => stream
-                .text
-                .get(stream.message_start..)
-                .is_some_and(|message| message.trim_ascii_start().starts_with(tag)),
-            None if stream.text.is_empty() || stream.text.starts_with('{') => false,
-            None if stream.exit_line.is_empty() && is_exit_line(line) => {
-                stream.exit_line.push_str(line);
-                true
-            }
-            None => stream.in_value || stream.text.starts_with('F') || has_stack(&stream.exit_line) || continues(line),
-        };
-        // A piece that was held back for its rest may be older than the open record.
-        let fits = (stream.bytes.end..=stream.bytes.start + limits::RECORD_BYTES as u64).contains(&bytes.end);
-        if line.is_empty() {
-            // Blank lines carry nothing, so they are neither kept nor counted.
-        } else if belongs && fits {
-            stream.text.push('\n');
-            stream.text.push_str(line);
-            stream.bytes.end = bytes.end;
-            stream.in_value = line.ends_with("=<") || (stream.in_value && line.starts_with('\t'));
-        } else if tag.is_some() {
-            self.tally.orphan_lines += 1;
-        } else {
-            if self.tally.skipped_lines == 0 {
-                self.tally.first_skipped_line = self.line_number + 1;
-            }
-            self.tally.skipped_lines += 1;
+        let may_stand_alone = opening == Opening::Other && !self.streams[index].record.insists_on(line);
+        if (may_stand_alone && self.offer(line, &bytes, sink))
+            || self.streams[index].record.extend(line, opening, &bytes)
+            || !self.range.contains(&bytes.start)
+        {
+            return;
         }
+        match opening {
+            Opening::TraceTag(_) if self.offer(line, &bytes, sink) => {}
+            Opening::TraceTag(_) => self.tally.orphan_lines += 1,
+            _ => self.tally.skip_line(),
+        }
+    }
+
+    /// A loose line has no time of its own, so its text starts with its wrapper's.
+    fn offer(&self, line: &str, bytes: &Range<u64>, sink: &mut dyn Sink) -> bool {
+        let Envelope { source, time, uncut } = &self.envelope;
+        let stamped = (uncut.is_empty() && !time.is_empty()).then(|| super::console::stamped(time, line));
+        let text = stamped.as_deref().unwrap_or(if uncut.is_empty() { line } else { uncut.trim_ascii_end() });
+        let (section, bytes) = (self.section.as_ref(), bytes.clone());
+        sink.loose_line(Framed { section, source, bytes, text, wrapper_time: "", exit_line: "" })
     }
 
     fn close(&mut self, index: usize, sink: &mut dyn Sink) {
-        let stream = &mut self.streams[index];
-        if !stream.text.is_empty() {
-            sink.record(Framed {
-                stream: index,
-                label: &stream.label,
-                in_section: stream.in_section,
-                bytes: stream.bytes.clone(),
-                text: &stream.text,
-                wrapper_time: &stream.wrapper_time,
-                exit_line: &stream.exit_line,
-            });
-            stream.text.clear();
-            stream.exit_line.clear();
-            stream.in_value = false;
+        let Stream { source, record, .. } = &mut self.streams[index];
+        if !record.text.is_empty() && self.range.contains(&record.bytes.start) {
+            let OpenRecord { text, bytes, wrapper_time, exit_line, .. } = &*record;
+            let (section, bytes) = (self.section.as_ref(), bytes.clone());
+            sink.record(Framed { section, source, bytes, text, wrapper_time, exit_line });
         }
+        record.clear();
     }
-}
 
-/// Whether a line without a header looks like more of the open record: a dump, a stack or a list of checks.
-fn continues(line: &str) -> bool {
-    const OPENINGS: [&str; 8] = [" ", "\t", "}", ",", "[+]", "[-]", "goroutine ", "logging error output"];
-    OPENINGS.iter().any(|opening| line.starts_with(opening))
-}
-
-fn has_stack(exit_line: &str) -> bool {
-    exit_line.starts_with("panic: ") || exit_line.starts_with("fatal error: ")
-}
-
-fn is_exit_line(line: &str) -> bool {
-    has_stack(line) || line.starts_with("Error: ")
-}
-
-/// Where a header follows directly on the `END` of a trace.
-fn glued_header(line: &str, opening: Opening) -> Option<usize> {
-    let Opening::TraceTag(tag) = opening else { return None };
-    let [b' ', b'[', b'0'..=b'9', .., last] = line.as_bytes()[tag..] else { return None };
-    let start = Some(line).filter(|_| last != b'D' || line.len() > 80).and_then(|line| scan::find(line, "] END"))?
-        + "] END".len();
-    klog::header(&line.as_bytes()[start..]).map(|_| start)
+    fn close_streams(&mut self, sink: &mut dyn Sink) {
+        for index in 0..self.streams.len() {
+            match self.streams[index].partial.take() {
+                Some(cut) if cut.text.len() >= limits::RECORD_BYTES => {
+                    self.tally.overlong_records += usize::from(self.range.contains(&cut.bytes.start))
+                }
+                Some(cut) => self.place(index, &cut.text, Opening::of(&cut.text), cut.bytes, sink),
+                None => {}
+            }
+            self.close(index, sink);
+        }
+        self.streams.clear();
+        self.by_source.clear();
+        self.last = None;
+    }
 }

@@ -4,7 +4,7 @@ use super::klog;
 use crate::limits;
 
 /// The start of a text shows whether it is flattened.
-const HEAD_BYTES: usize = 32 << 10;
+pub const HEAD_BYTES: usize = 32 << 10;
 /// In a text with lines, a longer one is taken for a flattened log that was appended to it.
 const LONG_LINE: usize = 256 << 10;
 
@@ -18,6 +18,8 @@ pub struct Line<'a> {
 
 #[derive(Default)]
 pub struct Splitter {
+    /// How much is gathered to tell whether the text is flattened.
+    head_bytes: usize,
     pending: Vec<u8>,
     /// The position of `pending` in the text.
     start: u64,
@@ -29,6 +31,15 @@ pub struct Splitter {
 }
 
 impl Splitter {
+    pub fn new(head_bytes: usize) -> Splitter {
+        Splitter { head_bytes, ..Splitter::default() }
+    }
+
+    /// For the text that begins with `head`, from `start` on.
+    pub fn from(start: u64, head: &[u8]) -> Splitter {
+        Splitter { start, flattened: Some(is_flattened(&head[..head.len().min(HEAD_BYTES)])), ..Splitter::default() }
+    }
+
     pub fn push(&mut self, mut chunk: &[u8], emit: &mut dyn FnMut(Line)) {
         // Completes the pending line first, so that the rest of a large chunk is read in place.
         if let Some(newline) = memchr::memchr(b'\n', chunk).filter(|_| self.flattened.is_some()) {
@@ -40,7 +51,7 @@ impl Splitter {
             }
         }
         self.pending.extend_from_slice(chunk);
-        if self.pending.len() >= self.retry_at && (self.flattened.is_some() || self.pending.len() >= HEAD_BYTES) {
+        if self.pending.len() >= self.retry_at && (self.flattened.is_some() || self.pending.len() >= self.head_bytes) {
             self.drain_pending(false, emit);
         }
     }
@@ -53,7 +64,7 @@ impl Splitter {
 
     fn drain_pending(&mut self, last: bool, emit: &mut dyn FnMut(Line)) {
         let mut pending = std::mem::take(&mut self.pending);
-        self.flattened.get_or_insert_with(|| is_flattened(&pending[..pending.len().min(HEAD_BYTES)]));
+        self.flattened.get_or_insert_with(|| is_flattened(&pending[..pending.len().min(self.head_bytes)]));
         pending.drain(..self.drain(&pending, last, emit));
         self.retry_at = pending.len() * 2;
         self.pending = pending;

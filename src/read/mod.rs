@@ -1,32 +1,62 @@
-//! Bytes to records. Knows nothing of what a message means.
+//! Bytes to records. Knows no program, and nothing of what a message means.
 //!
-//! [`unpack`] turns files and archives into UTF-8 text, `lines` cuts that into lines, `wrappers` strips what tools put
-//! around a line, `frame` joins lines into records, and [`Entry`] splits a record into time, level and message.
+//! [`unpack`] turns files and archives into UTF-8 text, `lines` cuts that into lines, `documents` takes JSON and YAML
+//! objects out of them, `wrappers` strips what tools put around the rest, `frame` joins those into records, and
+//! [`Entry`] splits a record into time, level and message.
 
+mod console;
+mod documents;
 mod entry;
 mod frame;
 pub mod json;
 mod klog;
 mod lines;
+mod open_record;
 pub mod scan;
 mod sections;
 pub mod source;
 pub mod stamp;
+mod tally;
 pub mod text;
 pub mod unpack;
 mod wrappers;
 
 pub use entry::{Entry, Syntax};
-pub use frame::{Framed, Sink, Tally};
+pub use frame::{Framed, Sink};
+pub use lines::HEAD_BYTES;
+pub use sections::Section;
+pub use tally::Tally;
+
+use crate::limits;
+use std::ops::Range;
 
 /// Reads one text that arrives in chunks. The records are the same however it is cut.
-#[derive(Default)]
 pub struct Reader {
     splitter: lines::Splitter,
     framer: frame::Framer,
 }
 
 impl Reader {
+    /// Gathers `head_bytes` before it cuts the first line. Only tests ask for less than [`HEAD_BYTES`].
+    pub fn new(head_bytes: usize) -> Reader {
+        Reader { splitter: lines::Splitter::new(head_bytes), framer: frame::Framer::new(0..u64::MAX) }
+    }
+
+    /// Reads the records that start within `range` of the text that begins with `head`. It must be fed from
+    /// [`Reader::first_byte`] until [`Reader::is_done`], or to the end.
+    pub fn of_range(head: &[u8], range: Range<u64>) -> Reader {
+        Reader { splitter: lines::Splitter::from(Reader::first_byte(&range), head), framer: frame::Framer::new(range) }
+    }
+
+    /// Far enough back to see the start of any record that reaches into the range.
+    pub fn first_byte(range: &Range<u64>) -> u64 {
+        range.start.saturating_sub(limits::RECORD_BYTES as u64)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.framer.is_done()
+    }
+
     pub fn push(&mut self, chunk: &[u8], sink: &mut dyn Sink) {
         self.splitter.push(chunk, &mut |line| self.framer.line(line, sink));
     }
@@ -35,7 +65,7 @@ impl Reader {
         let flattened = self.splitter.finish(&mut |line| self.framer.line(line, sink));
         let mut tally = self.framer.finish(sink);
         if flattened {
-            tally.forms.push("line breaks flattened to spaces");
+            tally.forms.insert("line breaks flattened to spaces".into());
         }
         tally
     }
@@ -50,10 +80,18 @@ pub fn reread(bytes: &[u8]) -> String {
                 self.0 = Some((record.bytes.start, record.text.to_owned()));
             }
         }
+
+        fn loose_line(&mut self, line: Framed) -> bool {
+            let is_first = line.bytes.start == 0;
+            if is_first {
+                self.record(line);
+            }
+            is_first
+        }
     }
 
     let mut first = First(None);
-    let mut framer = frame::Framer::default();
+    let mut framer = frame::Framer::new(0..u64::MAX);
     let mut start = 0;
     for line in bytes.split_inclusive(|byte| *byte == b'\n') {
         framer.line(lines::Line { bytes: line, start, too_long: false }, &mut first);

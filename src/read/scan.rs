@@ -10,8 +10,6 @@ pub fn digits(bytes: &[u8]) -> Option<i64> {
 }
 
 /// The value of the first `most` leading digits, and how many leading digits there are.
-// The page is compiled for size, where plain loops and inlining by hand are much faster than iterators.
-#[inline(always)]
 fn number(bytes: &[u8], most: usize) -> (i64, usize) {
     let (mut value, mut length) = (0, 0);
     while length < bytes.len() && bytes[length].wrapping_sub(b'0') < 10 {
@@ -23,12 +21,10 @@ fn number(bytes: &[u8], most: usize) -> (i64, usize) {
     (value, length)
 }
 
-#[inline(always)]
 pub fn count_digits(bytes: &[u8]) -> usize {
     number(bytes, 0).1
 }
 
-#[inline(always)]
 pub fn two_digits(tens: u8, ones: u8) -> Option<i64> {
     let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
     if tens < 10 && ones < 10 { Some(i64::from(tens * 10 + ones)) } else { None }
@@ -60,7 +56,6 @@ pub fn has(text: &str, phrase: &str) -> bool {
 }
 
 /// Splits before the first `byte`, which must be ASCII, or else at the end.
-#[inline(always)]
 pub fn split_before(text: &str, byte: u8) -> (&str, &str) {
     text.split_at(memchr::memchr(byte, text.as_bytes()).unwrap_or(text.len()))
 }

@@ -1,5 +1,13 @@
 //! The headings with which bundles separate the logs of several containers.
 
+/// The part of a text below one heading.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Section {
+    /// Where the heading stands.
+    pub offset: u64,
+    pub label: String,
+}
+
 pub struct Heading {
     /// Whose output follows; empty after a closing heading.
     pub label: String,

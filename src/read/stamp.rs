@@ -13,6 +13,8 @@ pub enum Stamp {
         time: Span,
     },
     Exact(Exact),
+    /// A document or a line that has no time as a whole.
+    Absent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,7 +8,6 @@ pub fn encoding(head: &[u8]) -> &'static Encoding {
 }
 
 /// Decodes the pieces of one text, and drops its mark.
-#[cfg(not(target_arch = "wasm32"))]
 pub fn decoder(encoding: &'static Encoding) -> impl FnMut(&[u8]) -> String {
     let mut decoder = encoding.new_decoder();
     move |bytes| {
@@ -18,19 +17,8 @@ pub fn decoder(encoding: &'static Encoding) -> impl FnMut(&[u8]) -> String {
     }
 }
 
-/// The browser has the same decoder built in, which keeps 140 KB of code tables out of the download.
-#[cfg(target_arch = "wasm32")]
-pub fn decoder(encoding: &'static Encoding) -> impl FnMut(&[u8]) -> String {
-    let (decoder, options) = (web_sys::TextDecoder::new_with_label(encoding.name()), web_sys::TextDecodeOptions::new());
-    options.set_stream(true);
-    move |bytes| {
-        let decoded = decoder.as_ref().map(|decoder| decoder.decode_with_u8_array_and_options(bytes, &options));
-        decoded.ok().and_then(Result::ok).unwrap_or_default()
-    }
-}
-
 pub fn whole(bytes: &[u8]) -> String {
-    decoder(encoding(bytes))(bytes)
+    UTF_8.decode(bytes).0.into_owned()
 }
 
 /// Invalid bytes become U+FFFD.

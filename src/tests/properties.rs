@@ -1,7 +1,10 @@
 //! Properties over generated input, from a fixed seed.
 
 use super::*;
+use crate::collect::{Provenance, Shard, ShardReader};
 use crate::fuzzing;
+use crate::model::Interner;
+use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -51,13 +54,70 @@ fn damaged(files: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
-fn read_in_chunks(bytes: &[u8], sizes: &[usize]) -> Result<Log, Refusal> {
-    let (mut loader, mut rest, mut sizes) = (Loader::default(), bytes, sizes.iter().cycle());
-    loader.begin("test.log", None);
+/// With a buffer of `head_bytes`, which is small enough that cuts reach the parser.
+fn read_in_chunks(bytes: &[u8], head_bytes: usize, sizes: &[usize]) -> Result<Log, Refusal> {
+    let mut reader = ShardReader::with_buffer("test.log", Provenance::Given, head_bytes);
+    let (mut rest, mut sizes) = (bytes, sizes.iter().cycle());
     while let Some(chunk) = rest.split_off(..rest.len().min(*sizes.next().unwrap())).filter(|chunk| !chunk.is_empty()) {
-        loader.push(chunk)?;
+        reader.push(chunk);
     }
+    merged([reader.finish()])
+}
+
+fn merged(shards: impl IntoIterator<Item = Shard>) -> Result<Log, Refusal> {
+    let mut loader = Loader::default();
+    shards.into_iter().for_each(|shard| loader.add(shard));
     loader.finish("test.log")
+}
+
+/// One shard for each range between `cuts`.
+fn shards(bytes: &[u8], cuts: impl IntoIterator<Item = usize>) -> Vec<Shard> {
+    let bounds = cuts.into_iter().map(|cut| cut as u64).chain([0, u64::MAX]).sorted().dedup();
+    let shard = |(start, end)| {
+        let (mut reader, from) = ShardReader::of_range("test.log", bytes, start..end);
+        for chunk in bytes[from as usize..].chunks(100) {
+            if !reader.is_done() {
+                reader.push(chunk);
+            }
+        }
+        reader.finish()
+    };
+    bounds.tuple_windows().map(shard).collect()
+}
+
+/// Names are numbered as they are met, also in the text around a range, so they are compared as text.
+fn content(log: Result<Log, Refusal>) -> Result<impl PartialEq + std::fmt::Debug, Refusal> {
+    let mut log = log?;
+    let mut names = Interner::default();
+    let observed =
+        log.observations.iter_mut().flat_map(|seen| seen.subject.names_mut().into_iter().chain(seen.fact.names_mut()));
+    let requested = log.requests.iter_mut().flat_map(|request| request.call.names_mut());
+    for name in observed.chain(requested).chain(log.messages.iter_mut().map(|message| &mut message.text)) {
+        *name = names.intern(&log.names[*name]);
+    }
+    Ok(Log { names: names.names, ..log })
+}
+
+#[test]
+fn a_range_far_into_a_section_belongs_to_it() {
+    let heading = |pod: &str| format!("==== START logs for container {pod} of pod kube-system/{pod}-cp1 ====\n");
+    let filler =
+        |from: u32| (from..from + 5000).map(|second| line(second.into(), &"x".repeat(1000))).collect::<String>();
+    let text =
+        heading("kube-apiserver") + &boot(0.0) + &filler(2) + &heading("other") + &filler(6000) + &boot(12_000.0);
+    let cuts = [4_500_000, text.len() - 500];
+    let whole = merged(shards(text.as_bytes(), []));
+    assert_eq!(whole.as_ref().unwrap().order.len(), 5003);
+    assert!(content(merged(shards(text.as_bytes(), cuts))) == content(whole));
+}
+
+/// What a link holds before it is packed.
+fn link_content() -> Vec<u8> {
+    let (run, text) = read(fixture("formats/request_lines.log"));
+    let mut setting = crate::store::pack::ViewAndRules::default();
+    (setting.view.zoom, setting.view.solo) = (Some(crate::view::Window { start: 0.5, end: 2.0 }), Some(1));
+    let runs = [(&run, &text as &dyn crate::read::source::Sources); 2];
+    crate::store::pack::plain(&runs, &setting, crate::store::pack::Extent::Whole, None).unwrap().into_bytes()
 }
 
 fn boundaries(analysis: &Analysis) -> Vec<Vec<crate::time::Time>> {
@@ -72,8 +132,26 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(6443), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_chunking_gives_one_result(bytes in damaged(corpus()), sizes in vec(prop_oneof![1..9_usize, 1..9000_usize], 1..6)) {
-        prop_assert!(read_in_chunks(&bytes, &sizes) == read_in_chunks(&bytes, &[usize::MAX]));
+    fn any_chunking_gives_one_result(bytes in damaged(corpus()), head in 1..300_usize, sizes in vec(prop_oneof![1..9_usize, 1..9000_usize], 1..6)) {
+        prop_assert!(read_in_chunks(&bytes, head, &sizes) == read_in_chunks(&bytes, head, &[usize::MAX]));
+    }
+
+    #[test]
+    fn any_split_into_shards_gives_one_log(bytes in damaged(corpus()), cuts in vec(any::<Index>(), 1..5)) {
+        let split = || shards(&bytes, cuts.iter().map(|cut| cut.index(bytes.len() + 1)));
+        let whole = content(read_in_chunks(&bytes, crate::read::HEAD_BYTES, &[usize::MAX]));
+        prop_assert_eq!(&content(merged(split())), &whole);
+        let from_the_right = split().into_iter().rev().reduce(|later, mut earlier| {
+            earlier.append(later);
+            earlier
+        });
+        prop_assert_eq!(&content(merged(from_the_right)), &whole);
+    }
+
+    /// `fuzzing::link` packs it, so that it gets past the checksum.
+    #[test]
+    fn no_content_of_a_link_panics(bytes in damaged(vec![link_content()])) {
+        fuzzing::link(&bytes);
     }
 
     #[test]

@@ -54,7 +54,7 @@ pub fn of_request(log: &Log, request: &Request, texts: &[(RecordId, String)]) ->
                 .extend(unplaced(&entry).into_iter().map(|(label, took)| lane(label, 0, took.to_string(), Vec::new())));
             continue;
         };
-        let offset = log.record(id).time - parse::lead(&trace, entry.stamp) - request.start;
+        let offset = log.record(id).time - parse::apiserver::lead(&trace, entry.stamp) - request.start;
         let placed = |start: Span, end: Span, part| Stretch { start: start + offset, end: end + offset, part };
         explained.extend(
             attribution::explained(&trace)

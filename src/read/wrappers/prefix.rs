@@ -5,10 +5,9 @@
 
 use super::{Layer, cri};
 use crate::read::{entry, klog};
-use crate::time::MONTHS;
+use chrono::{Month, Weekday};
 
 const LONGEST_PREFIX: usize = 400;
-const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const VARYING_WORDS: [&str; 12] =
     ["stdout", "stderr", "UTC", "AM", "PM", "debug", "info", "notice", "warn", "warning", "err", "error"];
 
@@ -71,5 +70,6 @@ fn names_source(word: &str) -> bool {
     let has_unit = word.bytes().all(|byte| !byte.is_ascii_alphabetic() || b"dhmnsuAMPTZ".contains(&byte));
     let is_count = word.starts_with(|c: char| c.is_ascii_digit() || c == '+') && letters <= 2 && has_unit;
     let varies = |known: &&str| known.eq_ignore_ascii_case(word);
-    is_address || (letters > 0 && !is_count && !MONTHS.iter().chain(&WEEKDAYS).chain(&VARYING_WORDS).any(varies))
+    let is_date = word.len() == 3 && (word.parse::<Month>().is_ok() || word.parse::<Weekday>().is_ok());
+    is_address || (letters > 0 && !is_count && !is_date && !VARYING_WORDS.iter().any(varies))
 }

@@ -7,15 +7,5 @@ pub fn plain(line: &str) -> Cow<'_, str> {
     if !suspect {
         return line.into();
     }
-    let mut text = String::with_capacity(line.len());
-    let mut chars = line.chars();
-    while let Some(char) = chars.next() {
-        match char {
-            '\x1b' if chars.as_str().starts_with('[') => _ = chars.by_ref().skip(1).find(|c| ('@'..='~').contains(c)),
-            '\u{a0}' => text.push(' '),
-            '\u{feff}' => {}
-            other => text.push(other),
-        }
-    }
-    text.into()
+    anstream::adapter::strip_str(line).to_string().replace('\u{a0}', " ").replace('\u{feff}', "").into()
 }

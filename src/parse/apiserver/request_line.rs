@@ -1,12 +1,13 @@
 //! The line that `-v=3` prints for every request, in its three wordings.
 
-use super::{Meaning, Served, Uncharted};
+use super::Served;
 use crate::model::Interner;
+use crate::parse::{Uncharted, Work};
 use crate::read::scan;
 use crate::time::Span;
 
 /// `None` if the message is no request line.
-pub fn meaning(message: &str, names: &mut Interner) -> Option<Meaning> {
+pub fn work(message: &str, names: &mut Interner) -> Option<Work> {
     let mut served = Served { verb: "", url: "", user_agent: "", audit_id: "", duration: Span::ZERO };
     let (mut latency, mut status, mut hijacked) = ("", "", false);
     if message.starts_with("\"HTTP\"") || message.starts_with("verb=") {
@@ -40,15 +41,15 @@ pub fn meaning(message: &str, names: &mut Interner) -> Option<Meaning> {
             rest.split_once(" [").and_then(|(_, client)| client.rsplit_once(' ')).map_or("", |pair| pair.0);
     }
     let Some(duration) = scan::go_duration(latency).filter(|duration| *duration >= Span::ZERO) else {
-        return Some(Meaning::Uncharted(Uncharted::Damaged));
+        return Some(Work::Uncharted(Uncharted::Damaged));
     };
     let user_agent = scan::unescape(served.user_agent);
     let served = Served { duration, user_agent: &user_agent, ..served };
     let Some(mut timed) = served.timed(names).filter(|_| !hijacked) else {
-        return Some(Meaning::Uncharted(Uncharted::Stream));
+        return Some(Work::Uncharted(Uncharted::Stream));
     };
-    timed.request.status = status.as_bytes().get(..3).and_then(scan::digits).unwrap_or(0) as u16;
-    Some(Meaning::Request(timed))
+    timed.call.status = status.as_bytes().get(..3).and_then(scan::digits).unwrap_or(0) as u16;
+    Some(Work::Request(timed))
 }
 
 /// How long a request waited for API Priority and Fairness. The line has it only above 100 ms.

@@ -1,9 +1,10 @@
 //! Audit events.
 
-use super::{Meaning, Served, Uncharted};
-use crate::model::{Interner, Request};
+use super::apiserver::Served;
+use super::{Author, Observer, Uncharted, Work};
+use crate::model::{Interner, Producer, RequestFlags};
 use crate::read::json::Object;
-use crate::read::{scan, stamp};
+use crate::read::{Entry, Syntax, scan, stamp};
 use crate::time::Span;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -68,24 +69,31 @@ impl<'a> AuditEvent<'a> {
     }
 }
 
-pub fn meaning(text: &str, names: &mut Interner) -> Meaning {
+pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
+    (entry.syntax == Syntax::Audit).then(|| {
+        observer.work = work(&entry.message, &mut observer.names);
+        Author::Is(Producer::Audit)
+    })
+}
+
+fn work(text: &str, names: &mut Interner) -> Option<Work> {
     let Some((duration, event)) = AuditEvent::parse(text).and_then(|event| Some((event.duration()?, event))) else {
-        return Meaning::Uncharted(Uncharted::Damaged);
+        return Some(Work::Uncharted(Uncharted::Damaged));
     };
     if !matches!(event.stage, "ResponseComplete" | "Panic") {
-        return Meaning::Nothing;
+        return None;
     }
     let (url, user_agent, audit_id) = (&event.request_uri, &event.user_agent, &event.audit_id);
     let Some(mut timed) = Served { verb: event.verb, url, user_agent, audit_id, duration }.timed(names) else {
-        return Meaning::Uncharted(Uncharted::Stream);
+        return Some(Work::Uncharted(Uncharted::Stream));
     };
     let sum = |keys: &[&str]| keys.iter().map(|key| event.latency(key)).sum();
-    timed.request.status = event.response_status.code;
-    timed.request.mark(Request::AUDITED);
-    timed.request.explain(
+    timed.call.status = event.response_status.code;
+    timed.call.mark(RequestFlags::AUDITED);
+    timed.call.explain(
         event.latency("etcd"),
         sum(&["mutating-webhook", "validating-webhook"]),
         sum(&["transform-response-object", "serialize-response-object", "response-write"]),
     );
-    Meaning::Request(timed)
+    Some(Work::Request(timed))
 }

@@ -63,12 +63,6 @@ pub fn fact(entry: &Entry, names: &mut Interner) -> Option<Fact> {
     marked.or_else(|| may_warn.then(|| warning::trouble(message).map(Fact::Trouble))?)
 }
 
-/// Whether a line without a header says that the process died. Anything may print `Error:`, but during a start it is
-/// the command itself.
-pub fn is_exit(exit_line: &str, is_starting: bool) -> bool {
-    !exit_line.is_empty() && (is_starting || !exit_line.starts_with("Error: "))
-}
-
 /// In a process that holds several components, the others listen on these.
 pub fn is_apiserver_port(port: u16) -> bool {
     !(10248..=10260).contains(&port)

@@ -1,7 +1,8 @@
 //! The lines of etcd's own log that bear on a slow apiserver.
 
-use crate::model::{EtcdEvent, Fact};
-use crate::read::{Entry, scan};
+use super::{Author, Observer, apiserver};
+use crate::model::{EtcdEvent, Fact, Producer, Subject};
+use crate::read::{Entry, Syntax, scan};
 
 /// By a phrase of the message, in the JSON and the older plain wording; then what precedes and follows its duration.
 const EVENTS: &[(&str, EtcdEvent, &str, char)] = &[
@@ -18,13 +19,20 @@ const EVENTS: &[(&str, EtcdEvent, &str, char)] = &[
 
 const PACKAGES: [&str; 9] = ["etcdserver", "etcdmain", "embed", "mvcc", "raft", "wal", "traceutil", "v3rpc", "txn"];
 
-pub fn fact(message: &str) -> Option<Fact> {
+pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
+    if !matches!(entry.syntax, Syntax::Zap | Syntax::Capnslog) || apiserver::is_etcd_client(entry) {
+        return None;
+    }
+    if let Some(fact) = fact(&entry.message) {
+        observer.see(Subject::Writer, fact);
+    }
+    // Many programs print etcd's JSON syntax, so only its own packages prove that a log is etcd's.
+    let is_etcd = PACKAGES.contains(&entry.caller.split('/').next().unwrap_or_default());
+    Some(if is_etcd { Author::Is(Producer::Etcd) } else { Author::Anyone })
+}
+
+fn fact(message: &str) -> Option<Fact> {
     let (_, event, before, after) = EVENTS.iter().find(|row| scan::has(message, row.0))?;
     let took = scan::between(message, before, *after).filter(|_| !before.is_empty()).and_then(scan::go_duration);
     Some(Fact::Etcd { event: *event, took: took.unwrap_or_default().abs() })
-}
-
-/// Many programs print etcd's JSON syntax, so only its own packages prove that a log is etcd's.
-pub fn is_etcd(entry: &Entry) -> bool {
-    PACKAGES.contains(&entry.caller.split('/').next().unwrap_or_default())
 }

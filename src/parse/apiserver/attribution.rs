@@ -15,7 +15,12 @@ pub enum Part {
 
 impl Part {
     pub fn label(self) -> &'static str {
-        ["webhooks", "serialising and writing", "etcd", "unexplained"][self as usize]
+        match self {
+            Part::Webhook => "webhooks",
+            Part::Writing => "serialising and writing",
+            Part::Etcd => "etcd",
+            Part::Unexplained => "unexplained",
+        }
     }
 }
 

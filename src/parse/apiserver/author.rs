@@ -1,23 +1,13 @@
 //! Which component printed a klog record. k3s and MicroK8s run them all in one process.
 
-use super::{Meaning, Uncharted, is_apiserver_port};
-use crate::model::{Fact, Names, Request};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Author {
-    /// Only kube-apiserver prints this.
-    Apiserver,
-    /// Any API server does, aggregated ones too; next to other components it is kube-apiserver's.
-    ApiLibrary,
-    /// Code that all components share.
-    Anyone,
-    Other(&'static str),
-}
+use super::markers::is_apiserver_port;
+use crate::model::{Fact, Names, Producer, RequestFlags};
+use crate::parse::{Author, Uncharted, Work};
 
 /// Source files, without `.go`.
 const FILES: &[(Author, &str)] = &[
     (
-        Author::Apiserver,
+        Author::Is(Producer::Apiserver),
         "aggregator alloc apf_controller apiapproval_controller apiservice_controller autoregister_controller \
          available_controller cidrallocator cluster_authentication_trust_controller crd_finalizer \
          crdregistration_controller customresource_discovery_controller customresource_handler \
@@ -32,20 +22,20 @@ const FILES: &[(Author, &str)] = &[
          timeout watch_cache watcher wrap writers",
     ),
     (
-        Author::Other("kube-controller-manager"),
+        Author::Is(Producer::ControllerManager),
         "controllermanager garbagecollector node_lifecycle_controller replica_set range_allocator deployment_controller \
          job_controller resource_quota_monitor resource_quota_controller attach_detach_controller namespace_controller \
          endpointslice_controller daemon_controller pv_controller stateful_set",
     ),
     (
-        Author::Other("the kubelet"),
+        Author::Is(Producer::Kubelet),
         "kubelet kubelet_node_status kubelet_pods kubelet_volumes kuberuntime_manager pod_workers reconciler_common \
          operation_generator eviction_manager container_manager_linux pod_startup_latency_tracker status_manager \
          topology_manager cpu_manager remote_runtime prober",
     ),
-    (Author::Other("kube-scheduler"), "scheduler schedule_one scheduling_queue eventhandlers framework"),
-    (Author::Other("kube-proxy"), "proxier server_others server_linux conntrack"),
-    (Author::Other("metrics-server"), "scraper"),
+    (Author::Is(Producer::Scheduler), "scheduler schedule_one scheduling_queue eventhandlers framework"),
+    (Author::Is(Producer::Proxy), "proxier server_others server_linux conntrack"),
+    (Author::Is(Producer::MetricsServer), "scraper"),
 ];
 
 /// The caches that kube-apiserver waits for. Other components wait for theirs in the same words.
@@ -59,34 +49,37 @@ const APISERVER_CACHES: [&str; 7] = [
     "*generic.policySource",
 ];
 
-pub fn of(caller: &str, meaning: &Meaning, names: &Names) -> Author {
-    match meaning {
-        Meaning::Request(timed) if timed.request.is(Request::TRACED) => Author::Apiserver,
-        Meaning::Request(_) | Meaning::Block(_) | Meaning::Uncharted(Uncharted::Stream) => Author::ApiLibrary,
-        Meaning::Fact(fact) => match fact {
-            Fact::ExternalHost(_)
-            | Fact::AdmissionLoaded
-            | Fact::NewCluster
-            | Fact::EndpointsReset
-            | Fact::Service(_)
-            | Fact::FirstUse(_)
-            | Fact::WebhookFailure { .. } => Author::Apiserver,
-            Fact::Serving { port: 10257 } => Author::Other("kube-controller-manager"),
-            Fact::Serving { port: 10259 } => Author::Other("kube-scheduler"),
-            Fact::Serving { port } if is_apiserver_port(*port) => Author::ApiLibrary,
-            Fact::CacheWait(name) | Fact::CacheSynced(name)
-                if APISERVER_CACHES.iter().any(|cache| names[*name].starts_with(cache)) =>
-            {
-                Author::ApiLibrary
-            }
-            Fact::Group(_) | Fact::ShuttingDown => Author::ApiLibrary,
-            _ => of_file(caller),
-        },
+pub fn of_work(work: &Work, caller: &str) -> Author {
+    match work {
+        Work::Request(timed) if timed.call.is(RequestFlags::TRACED) => Author::Is(Producer::Apiserver),
+        Work::Request(_) | Work::Block(_) | Work::Uncharted(Uncharted::Stream) => Author::ApiLibrary,
+        Work::Uncharted(_) => of_file(caller),
+    }
+}
+
+pub fn of_fact(fact: Fact, caller: &str, names: &Names) -> Author {
+    match fact {
+        Fact::ExternalHost(_)
+        | Fact::AdmissionLoaded
+        | Fact::NewCluster
+        | Fact::EndpointsReset
+        | Fact::Service(_)
+        | Fact::FirstUse(_)
+        | Fact::WebhookFailure { .. } => Author::Is(Producer::Apiserver),
+        Fact::Serving { port: 10257 } => Author::Is(Producer::ControllerManager),
+        Fact::Serving { port: 10259 } => Author::Is(Producer::Scheduler),
+        Fact::Serving { port } if is_apiserver_port(port) => Author::ApiLibrary,
+        Fact::CacheWait(name) | Fact::CacheSynced(name)
+            if APISERVER_CACHES.iter().any(|cache| names[name].starts_with(cache)) =>
+        {
+            Author::ApiLibrary
+        }
+        Fact::Group(_) | Fact::ShuttingDown => Author::ApiLibrary,
         _ => of_file(caller),
     }
 }
 
-fn of_file(caller: &str) -> Author {
+pub fn of_file(caller: &str) -> Author {
     static BY_FILE: std::sync::LazyLock<foldhash::HashMap<&str, Author>> = std::sync::LazyLock::new(|| {
         FILES.iter().flat_map(|(author, files)| files.split_ascii_whitespace().map(|file| (file, *author))).collect()
     });

@@ -1,10 +1,11 @@
 //! The syntax of a trace block, in all three shapes, with every step placed by its timestamp.
 
-use super::DateHint;
 use crate::limits;
+use crate::parse::DateHint;
 use crate::read::scan;
 use crate::read::stamp::{self, Stamp};
-use crate::time::{MONTHS, Span, Time};
+use crate::time::Span;
+use chrono::{Month, NaiveDate};
 use memchr::memmem::Finder;
 use std::sync::LazyLock;
 
@@ -147,16 +148,18 @@ fn last_parentheses(text: &str) -> Option<(&str, &str)> {
 fn short_start(text: &str) -> Option<(Option<DateHint>, Span)> {
     let bytes = text.as_bytes();
     let started = scan::time_of_day(bytes.get(12..)?)?.0;
-    let month = MONTHS.iter().position(|month| month.as_bytes() == &bytes[3..6])? as i8 + 1;
-    let midnight = Time::of_date(scan::digits(&bytes[7..11])? as i16, month, scan::digits(&bytes[..2])? as i8);
-    Some((midnight.map(|midnight| DateHint { midnight, utc_offset: None }), started))
+    // By position, not through a format string: this is on the per-record path.
+    let month = text.get(3..6)?.parse::<Month>().ok()?.number_from_month();
+    let date = NaiveDate::from_ymd_opt(scan::digits(&bytes[7..11])? as i32, month, scan::digits(&bytes[..2])? as u32);
+    Some((date.map(|date| DateHint { date, utc_offset: None }), started))
 }
 
 /// `2019-03-14 09:15:01.6 +0100 CET m=+42.1`
 fn long_start(text: &str) -> Option<(Option<DateHint>, Span)> {
     let (Stamp::Printed { year, month, day, time }, rest) = stamp::date_time(text)? else { return None };
     let utc_offset = stamp::utc_offset(rest.trim_ascii_start());
-    Some((Time::of_date(year?, month, day).map(|midnight| DateHint { midnight, utc_offset }), time))
+    let date = NaiveDate::from_ymd_opt(year?.into(), month as u32, day as u32);
+    Some((date.map(|date| DateHint { date, utc_offset }), time))
 }
 
 /// The value of a field that clients do not control, and that holds no comma.

@@ -1,78 +1,59 @@
 //! What a trace stands for: a served request, one piece of one, or neither.
 
 use super::attribution::{self, Part};
+use super::served::{Served, audit_hash};
 use super::trace::{self, Trace};
-use super::{DateHint, Meaning, Served, Uncharted, audit_hash};
-use crate::model::{Interner, Name, Request};
+use crate::model::{Call, Interner, Name, RequestFlags};
+use crate::parse::{Block, BlockKind, DateHint, Timed, Uncharted, Work};
 use crate::read::stamp::Stamp;
 use crate::read::{Entry, scan};
-use crate::time::{Span, Time};
+use crate::time::Span;
 use memchr::memmem::Finder;
 use std::sync::LazyLock;
 
 const HANDLERS: [&str; 6] = ["Get", "List", "Create", "Update", "Patch", "Delete"];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BlockKind {
-    Read,
-    Write,
-    Webhook,
-    Serialise,
-}
-
-pub struct Block {
-    pub kind: BlockKind,
-    /// Its times, in the shape of a request. `resource` holds the Go type that a write stores.
-    pub timing: Request,
-    pub audit_id: u64,
-    /// It has the field for an audit id, so an empty one proves that no request caused it.
-    pub names_request: bool,
-}
-
-pub fn meaning(entry: &Entry, names: &mut Interner, date: &mut Option<DateHint>) -> Meaning {
-    let Some(trace) = Trace::parse(&entry.message) else { return Meaning::Uncharted(Uncharted::Damaged) };
+pub fn work(entry: &Entry, names: &mut Interner, date: &mut Option<DateHint>) -> Work {
+    let Some(trace) = Trace::parse(&entry.message) else { return Work::Uncharted(Uncharted::Damaged) };
     *date = trace.date;
     if let Some(served) = served(&trace) {
-        let Some(mut timed) = served.timed(names) else { return Meaning::Uncharted(Uncharted::Stream) };
-        fill(&mut timed.request, &trace, entry.stamp, names);
-        return Meaning::Request(timed);
+        let Some(mut timed) = served.timed(names) else { return Work::Uncharted(Uncharted::Stream) };
+        fill(&mut timed, &trace, entry.stamp, names);
+        return Work::Request(timed);
     }
     let kind = match trace.name {
         name if attribution::is_webhook_span(name) => BlockKind::Webhook,
         name if attribution::is_etcd_read_span(name) || name.starts_with("cacher") => BlockKind::Read,
         name if name.contains(" etcd3") => BlockKind::Write,
         "SerializeObject" => BlockKind::Serialise,
-        _ => return Meaning::Uncharted(Uncharted::OtherTrace),
+        _ => return Work::Uncharted(Uncharted::OtherTrace),
     };
-    let mut timing = Request::default();
-    timing.duration = trace.total;
-    fill(&mut timing, &trace, entry.stamp, names);
-    let stored_type = trace::field(trace.fields, "type").unwrap_or(trace.name).rsplit_once('.');
-    timing.resource = stored_type.map_or(Name::NONE, |(_, kind)| names.intern(kind));
     let audit_id = trace::field(trace.fields, "audit-id");
-    Meaning::Block(Block {
-        kind,
-        timing,
-        audit_id: audit_hash(audit_id.unwrap_or("")),
-        names_request: audit_id.is_some(),
-    })
+    let mut timed = Timed { call: Call::default(), lead: Span::ZERO, audit_id: audit_hash(audit_id.unwrap_or("")) };
+    timed.call.duration = trace.total;
+    fill(&mut timed, &trace, entry.stamp, names);
+    let stored_type = trace::field(trace.fields, "type").unwrap_or(trace.name).rsplit_once('.');
+    timed.call.resource = stored_type.map_or(Name::NONE, |(_, kind)| names.intern(kind));
+    Work::Block(Block { kind, timed, names_request: audit_id.is_some() })
 }
 
 /// How long before its record a trace started. The record is printed a little after the trace ends.
 pub fn lead(trace: &Trace, stamp: Stamp) -> Span {
     let printed = match stamp {
         Stamp::Printed { time, .. } => time,
-        Stamp::Exact(exact) => exact.time - Time(0),
+        Stamp::Exact(exact) => Span(exact.time.0 % Span::DAY.0),
+        Stamp::Absent => return trace.total,
     };
     // Every zone is a multiple of 15 minutes from UTC, so this holds whichever of them each clock is in.
     let lag = (printed - trace.started - trace.total).beyond_multiple_of(Span::secs(900));
     trace.total + if lag >= Span::millis(-3) && lag < Span::secs(60) { lag } else { Span::ZERO }
 }
 
-fn fill(request: &mut Request, trace: &Trace, stamp: Stamp, names: &mut Interner) {
-    request.start = Time(0) - lead(trace, stamp);
+fn fill(timed: &mut Timed, trace: &Trace, stamp: Stamp, names: &mut Interner) {
+    timed.lead = lead(trace, stamp);
+    let request = &mut timed.call;
     request.trace_id = trace.id;
-    request.mark(Request::TRACED);
+    request.mark(RequestFlags::TRACED);
     let (stretches, webhook) = attribution::explained(trace);
     if !stretches.is_empty() {
         let totals = attribution::totals(&stretches, trace.total);
@@ -80,7 +61,7 @@ fn fill(request: &mut Request, trace: &Trace, stamp: Stamp, names: &mut Interner
         request.webhook = names.intern(webhook);
     }
     if let Some(error) = failure(trace) {
-        request.mark(Request::FAILED);
+        request.mark(RequestFlags::FAILED);
         request.detail = names.intern(error);
     }
 }

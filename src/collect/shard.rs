@@ -1,0 +1,208 @@
+//! What reading one file or one byte range gives, and how shards become one.
+//!
+//! Nothing in a shard depends on a record outside it, so merging is associative, and any split gives the same log.
+
+use super::Provenance;
+use super::clock::Clues;
+use super::messages::Messages;
+use super::pending::{PendingObservation, PendingRecord, PendingRequest};
+use crate::model::{Interner, Name, Producer, RecordId};
+use crate::parse::{Author, Block, Uncharted};
+use crate::read::{Section, Tally};
+use foldhash::HashMap;
+use strum::EnumCount;
+
+#[derive(Default)]
+pub struct Shard {
+    pub texts: Vec<Text>,
+    pub origins: Vec<Origin>,
+    /// By text, and then by offset.
+    pub records: Vec<PendingRecord>,
+    /// These are all in the order of their records.
+    pub observations: Vec<PendingObservation>,
+    pub work: Work,
+    pub messages: Messages,
+    pub names: Interner,
+}
+
+/// One text: a file, or an entry of an archive.
+pub struct Text {
+    pub path: String,
+    pub provenance: Provenance,
+    /// Its first bytes, to say what it is if it is no log.
+    pub head: Vec<u8>,
+    /// The shard holds a later range of it.
+    pub is_continued: bool,
+    pub tally: Tally,
+    /// JSON that is no log record, and records with an impossible date.
+    pub unreadable: usize,
+    /// Objects of kinds that say nothing of a bring-up.
+    pub other_objects: usize,
+}
+
+/// What servers timed.
+#[derive(Default)]
+pub struct Work {
+    pub requests: Vec<PendingRequest>,
+    /// One for each request.
+    pub audit_ids: Vec<u64>,
+    pub blocks: Vec<Block>,
+    pub uncharted: Vec<(RecordId, Uncharted)>,
+}
+
+/// The records that one text has under one label and in one channel.
+pub struct Origin {
+    pub text: usize,
+    pub section: Option<Section>,
+    /// The pod, host or unit that its wrappers name.
+    pub source: String,
+    pub channel: Producer,
+    pub clues: Clues,
+    pub authors: Authors,
+}
+
+impl Origin {
+    pub fn label(&self) -> String {
+        let section = self.section.as_ref().map_or("", |section| &section.label);
+        format!("{section} {}", self.source).trim().into()
+    }
+
+    /// A heading names a container beyond doubt.
+    pub fn is_in_section(&self) -> bool {
+        self.section.as_ref().is_some_and(|section| !section.label.is_empty())
+    }
+}
+
+/// How many records have each author.
+#[derive(Default)]
+pub struct Authors {
+    pub records: usize,
+    pub api_library: usize,
+    by_producer: [usize; Producer::COUNT],
+}
+
+impl Authors {
+    pub fn of(&self, producer: Producer) -> usize {
+        self.by_producer[producer as usize]
+    }
+
+    pub fn count(&mut self, author: Author) {
+        self.records += 1;
+        match author {
+            Author::Is(producer) => self.by_producer[producer as usize] += 1,
+            Author::ApiLibrary => self.api_library += 1,
+            Author::Anyone => {}
+        }
+    }
+
+    fn add(&mut self, other: &Authors) {
+        self.records += other.records;
+        self.api_library += other.api_library;
+        self.by_producer.iter_mut().zip(other.by_producer).for_each(|(own, other)| *own += other);
+    }
+}
+
+impl Shard {
+    pub const MOST_ORIGINS: usize = u16::MAX as usize / 2;
+
+    /// Adds the shard of the next file, or of the next range of the same.
+    pub fn append(&mut self, mut next: Shard) {
+        if self.texts.is_empty() {
+            return *self = next;
+        }
+        let first_record = self.records.len() as RecordId;
+        next.renumber_records(|id| id + first_record);
+        let names: Vec<Name> = next.names.names.iter().map(|name| self.names.intern(name)).collect();
+        next.rename(|name| *name = names[name.index()]);
+        let origins = self.append_origins(next.texts, next.origins);
+        let messages = self.messages.append(next.messages);
+        self.records.extend(next.records.into_iter().map(|mut record| {
+            record.origin = origins[usize::from(record.origin)];
+            record.message = record.message.checked_sub(1).map_or(0, |index| messages[usize::from(index)] + 1);
+            record
+        }));
+        self.observations.extend(next.observations);
+        self.work.requests.extend(next.work.requests);
+        self.work.audit_ids.extend(next.work.audit_ids);
+        self.work.blocks.extend(next.work.blocks);
+        self.work.uncharted.extend(next.work.uncharted);
+    }
+
+    /// Returns where each origin went.
+    fn append_origins(&mut self, texts: Vec<Text>, origins: Vec<Origin>) -> Vec<u16> {
+        let (last, mut texts) = (self.texts.len() - 1, texts.into_iter().peekable());
+        let open_section = self.texts[last].tally.last_section.clone();
+        let continued = texts.next_if(|text| text.is_continued);
+        let first_text = if continued.is_some() { last } else { last + 1 };
+        if let Some(rest) = continued {
+            let text = &mut self.texts[last];
+            text.tally.append(rest.tally);
+            text.unreadable += rest.unreadable;
+            text.other_objects += rest.other_objects;
+        }
+        self.texts.extend(texts);
+        let key = |origin: &Origin| (origin.text, origin.section.clone(), origin.source.clone(), origin.channel);
+        let open = self.origins.iter().enumerate().rev().take_while(|(_, origin)| origin.text == first_text);
+        let open: HashMap<_, usize> = open.map(|(index, origin)| (key(origin), index)).collect();
+        let place = |mut origin: Origin| {
+            origin.text += first_text;
+            if origin.text == last && origin.section.is_none() {
+                origin.section.clone_from(&open_section);
+            }
+            match open.get(&key(&origin)) {
+                Some(&index) => {
+                    self.origins[index].authors.add(&origin.authors);
+                    self.origins[index].clues.append(origin.clues);
+                    index
+                }
+                None if self.origins.len() == Shard::MOST_ORIGINS => {
+                    self.texts[origin.text].tally.has_too_many_streams = true;
+                    0
+                }
+                None => {
+                    self.origins.push(origin);
+                    self.origins.len() - 1
+                }
+            }
+        };
+        origins.into_iter().map(place).map(|index| index as u16).collect()
+    }
+
+    fn rename(&mut self, rename: impl Fn(&mut Name)) {
+        for sighting in self.observations.iter_mut().map(|observation| &mut observation.sighting) {
+            sighting.subject.names_mut().into_iter().chain(sighting.fact.names_mut()).for_each(&rename);
+        }
+        let blocks = self.work.blocks.iter_mut().map(|block| &mut block.timed.call);
+        let calls = self.work.requests.iter_mut().map(|request| &mut request.call).chain(blocks);
+        calls.flat_map(|call| call.names_mut()).for_each(rename);
+    }
+
+    pub fn renumber_records(&mut self, renumbered: impl Fn(RecordId) -> RecordId) {
+        let Work { requests, blocks, uncharted, .. } = &mut self.work;
+        let ids = (self.observations.iter_mut().map(|observation| &mut observation.record))
+            .chain(requests.iter_mut().map(|request| &mut request.call.record))
+            .chain(blocks.iter_mut().map(|block| &mut block.timed.call.record))
+            .chain(uncharted.iter_mut().map(|(record, _)| record))
+            .chain(self.origins.iter_mut().flat_map(|origin| origin.clues.records_mut()));
+        ids.for_each(|id| *id = renumbered(*id));
+    }
+
+    /// Records are stored as they end, which among interleaved streams is not as they start.
+    pub fn order_by_offset(&mut self) {
+        if self.records.is_sorted_by_key(|record| record.bytes().start) {
+            return;
+        }
+        let mut order: Vec<RecordId> = (0..self.records.len() as RecordId).collect();
+        order.sort_by_key(|id| self.records[*id as usize].bytes().start);
+        let mut moved_to = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(old, new)| moved_to[*old as usize] = new);
+        self.renumber_records(|id| moved_to[id as usize]);
+        self.records.sort_by_key(|record| record.bytes().start);
+        self.observations.sort_by_key(|observation| observation.record);
+        let work = &mut self.work;
+        let mut requests: Vec<_> = work.requests.drain(..).zip(work.audit_ids.drain(..)).collect();
+        requests.sort_by_key(|(request, _)| request.call.record);
+        (work.requests, work.audit_ids) = requests.into_iter().unzip();
+        work.blocks.sort_by_key(|block| block.timed.call.record);
+    }
+}

@@ -1,0 +1,97 @@
+//! What a parser can say about one record.
+
+use crate::model::{Call, Fact, Interner, Producer, Subject};
+use crate::time::{Span, Time};
+use chrono::NaiveDate;
+
+/// Who printed a record, as far as it shows by itself. k3s and MicroK8s run many programs in one process.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Author {
+    Is(Producer),
+    /// Any API server, aggregated ones too; next to other components it is kube-apiserver.
+    ApiLibrary,
+    /// Code that many programs share.
+    Anyone,
+}
+
+/// Takes down what one record shows.
+#[derive(Default)]
+pub struct Observer {
+    pub names: Interner,
+    pub sightings: Vec<Sighting>,
+    pub work: Option<Work>,
+    pub date: Option<DateHint>,
+}
+
+/// An observation without its record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sighting {
+    /// `None` for the time of the record.
+    pub time: Option<Time>,
+    pub subject: Subject,
+    pub fact: Fact,
+}
+
+impl Observer {
+    pub fn see(&mut self, subject: Subject, fact: Fact) {
+        self.sightings.push(Sighting { time: None, subject, fact });
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.sightings.clear();
+        (self.work, self.date) = (None, None);
+    }
+}
+
+/// Something that a server timed.
+#[derive(Debug, PartialEq)]
+pub enum Work {
+    Request(Timed),
+    /// A storage, webhook or serialisation trace, which up to 1.25 is printed apart from its request.
+    Block(Block),
+    Uncharted(Uncharted),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Timed {
+    pub call: Call,
+    /// How long before its record it started.
+    pub lead: Span,
+    /// A hash of its audit id; 0 if it has none.
+    pub audit_id: u64,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Block {
+    pub kind: BlockKind,
+    /// Its `resource` holds the Go type that a write stores.
+    pub timed: Timed,
+    /// It has the field for an audit id, so an empty one proves that no request caused it.
+    pub names_request: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BlockKind {
+    Read,
+    Write,
+    Webhook,
+    Serialise,
+}
+
+/// Records that time something which is not drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Uncharted {
+    /// A watch, or a log, exec or proxy stream, whose duration is its lifetime.
+    Stream,
+    /// A trace of something other than a served request.
+    OtherTrace,
+    /// A trace, request line or audit event that is cut or damaged.
+    Damaged,
+}
+
+/// A date that a message prints, which klog headers lack.
+#[derive(Clone, Copy)]
+pub struct DateHint {
+    pub date: NaiveDate,
+    pub utc_offset: Option<Span>,
+}
