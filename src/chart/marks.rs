@@ -73,7 +73,11 @@ pub fn draw_marks(
             pen.outline((x - 2.0, top - 2.0), (width + 4.0, thickness + 4.0), Ink::Text, 1.0);
         }
         // A distant later use must not pull the note away from its bar, but a near one would be written over.
-        let reach = if matches!(mark.texture, Texture::Cross | Texture::Diamond) { 4.0 } else { 0.0 };
+        let reach = match mark.texture {
+            Texture::Cross | Texture::Diamond => 4.0,
+            Texture::Arrow => (10.0 - width).max(0.0),
+            _ => 0.0,
+        };
         if mark.texture != Texture::Diamond || taken.is_some_and(|(_, to)| x < to + 70.0) {
             taken = Some(taken.map_or((x, x + width + reach), |(from, to)| (from.min(x), to.max(x + width + reach))));
         }

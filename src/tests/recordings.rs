@@ -72,9 +72,9 @@ fn check(name: &str, suffix: &str) -> Arc<Analysis> {
     analysis
 }
 
-/// An inferred bar also holds the pause before the next install.
+/// An inferred bar also holds the pause before the next install. `docs/reading-the-charts.md` states these figures.
 #[test]
-fn inferred_bars_overstate_the_true_install_within_known_bounds() {
+fn inferred_bars_are_mostly_longer_than_the_true_install() {
     let mut ratios = Vec::new();
     for release in ["v1.18.8", "v1.21.2", "v1.25.3", "v1.29.4", "v1.31.4", "v1.34.3"] {
         let analysis = open(&[format!("{release}-default.apiserver.log")]);
@@ -92,6 +92,7 @@ fn inferred_bars_overstate_the_true_install_within_known_bounds() {
     ratios.sort_by(f64::total_cmp);
     let [least, median, most] = [0, ratios.len() / 2, ratios.len() - 1].map(|index| ratios[index]);
     assert_eq!(format!("{} bars: {least:.1}, {median:.1}, {most:.1}", ratios.len()), "24 bars: 0.6, 2.2, 7.8");
+    assert_eq!(ratios.iter().filter(|ratio| (1.25..4.0).contains(*ratio)).count(), 18);
 }
 
 #[test]

@@ -167,6 +167,13 @@ fn the_boot_is_one_row_until_a_click_makes_it_fill_the_view() {
 }
 
 #[test]
+fn fitting_the_control_plane_shows_its_start_up() {
+    let aligned = aligned(&[sample("openstack-full")]);
+    let zoom = aligned.around(rows_of(&aligned, &View::default()).rows[0].selection.unwrap());
+    assert!(has_row(&aligned, &View { zoom, ..View::default() }, "bootstrap"));
+}
+
+#[test]
 fn stored_fold_keys_keep_their_meaning() {
     let (single, compared) =
         (aligned(&[sample("openstack-full")]), aligned(&["ceph-csi", "openstack-full"].map(sample)));

@@ -6,6 +6,7 @@ pub mod filter;
 pub mod tables;
 pub mod waterfall;
 
+use crate::analysis::bars::Placement;
 use crate::analysis::compare::Comparison;
 use crate::analysis::digest::Digest;
 use crate::analysis::findings::Finding;
@@ -203,7 +204,13 @@ impl AlignedRuns {
 
     /// A window that shows a selection with some of its surroundings.
     pub fn around(&self, selection: Selection) -> Option<Window> {
-        let place = self.place(selection)?;
+        let mut place = self.place(selection)?;
+        // A heading's row shows no more than its focus.
+        let mut headings =
+            self.analyses[selection.run].bars.with_focus().filter(|bar| bar.placement == Placement::Heading);
+        if let Some(focus) = headings.find(|bar| bar.target == Some(selection.target)).and_then(|bar| bar.focus) {
+            place = self.range(selection.run, focus);
+        }
         let margin =
             if place.length() > 0.0 { place.length() * 0.25 } else { (self.extent().length() / 20.0).min(10.0) };
         Some(Window { start: place.start - margin, end: place.end + margin }.within(self.extent()))

@@ -34,7 +34,9 @@ test("the mouse zooms, pans and fits, and tables follow", async ({ app, page }) 
 
 test("everything works from the keyboard", async ({ app, page }) => {
   await app.open(sample("openstack-full"));
-  for (const key of ["Period", "Period", "Period", "Comma"]) await page.keyboard.press(key);
+  for (const key of ["Period", "KeyF"]) await page.keyboard.press(key);
+  await expect.poll(() => length(app)).toBeLessThan(40);
+  for (const key of ["Period", "Period", "Comma"]) await page.keyboard.press(key);
   await expect(app.details.getByRole("heading").first()).toHaveText("process start");
   await page.keyboard.press("KeyF");
   await expect.poll(() => length(app)).toBeLessThan(2);
