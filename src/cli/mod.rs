@@ -1,5 +1,6 @@
 //! The `kube-bringup` command, for CI jobs.
 
+mod collect;
 mod input;
 
 use crate::analysis::rules::Rules;
@@ -38,6 +39,8 @@ struct Command {
 
 #[derive(Subcommand)]
 enum Action {
+    /// Fetch the control plane's logs, Pods, Nodes, Events and Helm's release labels with kubectl. It only reads
+    Collect(collect::Collection),
     /// Print a link that carries the run, with addresses and names masked
     Link {
         /// Where the page is hosted
@@ -112,6 +115,7 @@ fn execute(command: Command) -> Result<String> {
         opened
     };
     match command.action {
+        Action::Collect(collection) => collection.run(),
         Action::Link { base, title, no_mask, save, logs } => {
             if !["https://", "http://", "file://"].iter().any(|scheme| base.starts_with(scheme)) {
                 return Err(format!(
