@@ -2,6 +2,7 @@
 
 pub mod apiserver;
 pub mod audit;
+pub mod cause;
 mod etcd;
 mod observer;
 

@@ -6,6 +6,7 @@ use crate::analysis::findings::claims::apiserver::{
     WebhookFailures,
 };
 use crate::analysis::stalls::{Cause, EtcdLog};
+use crate::parse::cause;
 use crate::time::Span;
 use crate::words::{self, count};
 
@@ -109,7 +110,7 @@ fn on(server: &Option<String>) -> String {
 }
 
 fn quote(message: &str, most: usize) -> String {
-    format!("“{}”", words::shorten(message, most))
+    format!("“{}”", cause::abridged(message, most))
 }
 
 fn restarts(Restarts { server, times, away, absence, stop }: &Restarts) -> Sentence {
