@@ -3,7 +3,7 @@
 use crate::analysis::rules::Rules;
 use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
-use crate::collect::Loader;
+use crate::collect::{Loader, Provenance};
 use crate::export::Export;
 use crate::mask::Masker;
 use crate::read::source::{Memory, Sources};
@@ -17,7 +17,9 @@ use strum::VariantArray;
 
 pub fn log(bytes: &[u8]) {
     let (mut loader, mut text) = (Loader::default(), Memory::default());
-    let Ok(log) = loader.file("fuzz.log", &mut &*bytes, &mut text).and_then(|()| loader.finish("fuzz.log")) else {
+    let Ok(log) =
+        loader.file("fuzz.log", Provenance::Given, &mut &*bytes, &mut text).and_then(|()| loader.finish("fuzz.log"))
+    else {
         return;
     };
     let run = Run::new(log);

@@ -2,7 +2,7 @@
 
 use super::Result;
 use crate::analysis::Run;
-use crate::collect::{self, Loader};
+use crate::collect::{self, Loader, Provenance};
 use crate::limits;
 use crate::read::source::{Memory, Spool};
 use crate::read::unpack;
@@ -35,8 +35,10 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
     let (mut loader, mut text, mut discard) = (Loader::default(), Memory::default(), Discard);
     for path in paths {
-        let (files, passed_over) = unpack::choose(files_in(path)?, |(name, _)| name);
+        let (files, passed_over) =
+            if path.is_dir() { unpack::choose(files_in(path)?, |(name, _)| name) } else { (files_in(path)?, 0) };
         loader.passed_over(passed_over);
+        let provenance = if path.is_dir() { Provenance::Found } else { Provenance::Given };
         for (name, path) in files {
             let mut file = BufReader::with_capacity(64 << 10, reader(&path, &name)?);
             if link::is_saved_run(file.fill_buf().map_err(|error| cannot_open(&path, &error))?) {
@@ -46,7 +48,7 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
                     Err(format!("{name} is a saved run. Open it alone, or use compare.").into())
                 };
             }
-            loader.file(&name, &mut file, if keep_text { &mut text } else { &mut discard })?;
+            loader.file(&name, provenance.clone(), &mut file, if keep_text { &mut text } else { &mut discard })?;
         }
     }
     let log = loader.finish(&collect::title(

@@ -20,6 +20,7 @@ impl Verdict {
     /// `None` for a record that is no part of the run.
     pub fn producer_of(self, record: &PendingRecord) -> Option<Producer> {
         match self {
+            _ if record.marks.contains(Marks::OBSERVED) => record.author,
             Verdict::Whole(producer) => Some(producer),
             // Whoever dies takes the whole process along.
             Verdict::Shared if record.marks.contains(Marks::EXIT) => Some(Producer::Apiserver),
@@ -33,6 +34,10 @@ impl Verdict {
 fn naming(label: &str) -> u8 {
     let is_container = label.split([' ', '/']).any(|word| word == "kube-apiserver" || word == "apiserver");
     if is_container { 2 } else { label.contains("kube-apiserver").into() }
+}
+
+fn is_named_file(path: &str) -> bool {
+    path.rsplit('/').take(3).any(|part| part.starts_with("kube-apiserver"))
 }
 
 /// The container in a path of the kubelet's: `<container>/0.log`, or `<pod>_<namespace>_<container>-<id>.log`.
@@ -60,7 +65,12 @@ pub fn verdicts(shard: &Shard) -> Vec<Verdict> {
         best_naming[origin.text] = naming(&origin.label()).max(best_naming[origin.text]);
     }
     let has_container = shard.texts.iter().any(|text| container(&text.path) == Some("kube-apiserver"));
-    let verdict = |origin: &Origin| {
+    let has_named_file = shard.texts.iter().any(|text| is_named_file(&text.path));
+    let mut has_kubelet_sighting = vec![false; shard.origins.len()];
+    for record in shard.records.iter().filter(|record| record.marks.contains(Marks::OBSERVED)) {
+        has_kubelet_sighting[usize::from(record.origin)] |= record.author == Some(Producer::Kubelet);
+    }
+    let verdict = |(origin, has_kubelet_sighting): (&Origin, bool)| {
         let (text, label) = (&shard.texts[origin.text], origin.label());
         let (own, others): (_, usize) = (origin.authors.of(origin.channel), others(origin).map(|other| other.1).sum());
         let is_named = naming(&label) > 0;
@@ -70,15 +80,23 @@ pub fn verdicts(shard: &Shard) -> Vec<Verdict> {
         // Any controller has a `controller.go`, so library records prove an API server only in bulk.
         let is_mostly_api = origin.authors.api_library * 2 >= origin.authors.records && !origin.is_in_section();
         let keep = |keep| if keep { Verdict::Whole(origin.channel) } else { Verdict::LeftOut };
-        match origin.channel {
-            _ if matches!(text.provenance, Provenance::Stored(_)) => keep(true),
-            Producer::Apiserver if labelled_as_other => Verdict::LeftOut,
-            Producer::Apiserver if own > 0 && others >= 3 && !is_named => Verdict::Shared,
-            Producer::Apiserver => keep(own > 0 || (others == 0 && (is_hinted || is_mostly_api))),
+        let is_stray =
+            has_named_file && matches!(text.provenance, Provenance::Found) && !is_named && !is_named_file(&text.path);
+        let file = text.path.rsplit('/').next().filter(|_| label.is_empty()).unwrap_or_default();
+        let is_kubelet = has_kubelet_sighting
+            || label.split(' ').any(|word| word.ends_with("kubelet"))
+            || file.starts_with("kubelet");
+        match (origin.channel, &text.provenance) {
+            (channel, Provenance::Stored(stored)) => Verdict::Whole(stored.producer.unwrap_or(channel)),
+            (Producer::Apiserver, _) if is_kubelet && own == 0 && !is_named => Verdict::Whole(Producer::Kubelet),
+            (Producer::Apiserver, _) if labelled_as_other => Verdict::LeftOut,
+            (Producer::Apiserver, _) if own > 0 && others >= 3 && !is_named => Verdict::Shared,
+            (Producer::Apiserver, _) if is_stray => Verdict::LeftOut,
+            (Producer::Apiserver, _) => keep(own > 0 || (others == 0 && (is_hinted || is_mostly_api))),
             _ => keep(own > 0),
         }
     };
-    shard.origins.iter().map(verdict).collect()
+    shard.origins.iter().zip(has_kubelet_sighting).map(verdict).collect()
 }
 
 /// Makes a fatal exit of each line without a header that is one. Anything may print `Error:`, but during a start it

@@ -4,7 +4,8 @@ use super::Provenance;
 use super::authorship::Verdict;
 use super::clock::{Clock, Reading};
 use super::notes::Notes;
-use super::shard::Shard;
+use super::shard::{Origin, Shard};
+use super::zones;
 use crate::model::{Producer, RecordId, RequestFlags};
 use crate::time::{Span, Time};
 use chrono::{Datelike, NaiveDate};
@@ -88,15 +89,33 @@ fn share_year(shard: &Shard, clocks: &mut [Clock]) -> bool {
 }
 
 fn share_zone(shard: &Shard, verdicts: &[Verdict], clocks: &mut [Clock], notes: &mut Notes) {
-    // Audit logs are in UTC wherever the server is.
-    let control_plane = (shard.origins.iter().zip(verdicts).zip(clocks.iter()))
-        .filter(|((origin, verdict), _)| origin.channel != Producer::Audit && **verdict != Verdict::LeftOut)
-        .find_map(|(_, clock)| clock.utc_offset);
-    for (clock, verdict) in clocks.iter_mut().zip(verdicts) {
-        if clock.has_printed_times && clock.utc_offset.is_none() && *verdict != Verdict::LeftOut {
-            clock.utc_offset = control_plane;
-            notes.zone_unknown |= control_plane.is_none();
-            notes.zone_borrowed |= control_plane.is_some();
+    // A container's clock is mostly in UTC and its node's often not, so neither tells the other's zone. Nor does an
+    // audit log, which is in UTC wherever the server is.
+    let is_server =
+        |verdict: &Verdict| matches!(verdict, Verdict::Whole(Producer::Apiserver | Producer::Etcd) | Verdict::Shared);
+    let is_on_node = |origin: &Origin, verdict: &Verdict| {
+        origin.host().is_some() || matches!(verdict, Verdict::Whole(Producer::Kubelet | Producer::Runtime))
+    };
+    let zoned = shard.origins.iter().zip(verdicts).zip(clocks.iter());
+    let zoned = zoned.filter_map(|((origin, verdict), clock)| Some((origin, verdict, clock.utc_offset?)));
+    let of_servers = zoned.clone().find(|(_, verdict, _)| is_server(verdict)).map(|(.., offset)| offset);
+    let on_nodes = zoned.filter(|(origin, verdict, _)| is_on_node(origin, verdict));
+    let of_machines: HashMap<&str, Span> =
+        on_nodes.map(|(origin, _, offset)| (shard.machine(origin), offset)).collect();
+    let of_happenings = zones::by_shared_happenings(shard, clocks);
+    let has_dated_pods = shard.origins.iter().any(|origin| origin.channel == Producer::Objects);
+    for (index, ((origin, verdict), clock)) in shard.origins.iter().zip(verdicts).zip(clocks).enumerate() {
+        if !clock.has_printed_times || clock.utc_offset.is_some() {
+            continue;
+        }
+        let of_machine = of_machines.get(shard.machine(origin)).filter(|_| is_on_node(origin, verdict));
+        let is_kubelet = *verdict == Verdict::Whole(Producer::Kubelet);
+        clock.utc_offset = of_machine.or(of_happenings.get(&index)).copied().or(of_servers.filter(|_| !is_kubelet));
+        if *verdict != Verdict::LeftOut {
+            notes.zone_unknown |= clock.utc_offset.is_none();
+            notes.zone_borrowed |= clock.utc_offset.is_some();
+            notes.zone_untied |=
+                is_kubelet && clock.utc_offset.is_none() && (has_dated_pods || verdicts.iter().any(is_server));
         }
     }
 }

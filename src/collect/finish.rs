@@ -23,30 +23,33 @@ pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str
     authorship::claim_versions(&mut shard);
     let (records, stretches) = streams::assign(take(&mut shard.records), &verdicts);
     let has = |producer| stretches.iter().any(|stretch| stretch.producer == producer);
-    // An audit log is the apiserver's own too, so it can stand alone.
-    let Some(main) = [Producer::Apiserver, Producer::Audit].into_iter().find(|producer| has(*producer)) else {
-        return Err(emptiness::refusal(&shard, broken, title));
+    // An audit log is the apiserver's own too, so it can stand in for it.
+    let main = [Producer::Apiserver, Producer::Audit].into_iter().find(|producer| has(*producer));
+    let observations = observations(take(&mut shard.observations), &records);
+    let tells_alone = |observation: &Observation| {
+        let is_own = stretches[usize::from(records[observation.record as usize].stream)].producer != Producer::Etcd;
+        is_own && (matches!(observation.fact, Fact::Fatal(_)) || !observation.fact.is_of_any_server())
     };
+    if main.is_none() && !observations.iter().any(tells_alone) {
+        return Err(emptiness::refusal(&shard, broken, title));
+    }
     notes.forms.extend(PARSERS.iter().filter(|parser| has(parser.producer)).map(|parser| parser.form));
     notes.broken_files = broken.len();
     note_left_out(&shard, &verdicts, &mut notes);
 
-    let mut log = Log { title: title.into(), records, ..Log::default() };
+    let mut log = Log { title: title.into(), records, observations, ..Log::default() };
     log.order = (0..log.records.len() as RecordId).filter(|id| is_kept(&log.records, *id)).collect();
     log.order.sort_by_key(|id| log.records[*id as usize].time);
     notes.left_out_records = log.records.len() - log.order.len();
-    log.observations = observations(take(&mut shard.observations), &log.records);
     let servers = servers::assign(&shard, &stretches, &log);
     if stretches.len() > 2 {
         notes.copies = servers::drop_copies(&mut log, &servers);
     }
-    let stream = |(Stretch { origin, producer }, server): (Stretch, usize)| Stream {
-        source: shard.origins[origin].text,
-        producer,
-        server,
-        utc_offset: utc_offsets[origin],
-    };
-    log.streams = stretches.into_iter().zip(servers.server_of).map(stream).collect();
+    for (Stretch { origin, producer }, server) in stretches.into_iter().zip(servers.server_of) {
+        let (source, machine) = (shard.origins[origin].text, shard.machine(&shard.origins[origin]).to_owned());
+        let machine = if producer.is_control_plane() { Name::NONE } else { shard.names.intern(&machine) };
+        log.streams.push(Stream { source, producer, server, machine, utc_offset: utc_offsets[origin] });
+    }
     log.servers = servers.names;
     let streams = &log.streams;
     let (own, others): (Vec<_>, Vec<_>) = (log.records.iter_mut().filter(|record| record.message().is_some()))
@@ -134,11 +137,14 @@ fn add_work(log: &mut Log, mut work: Work, notes: &mut Notes) {
     log.observations.sort_by_key(|observation| (observation.time, observation.record));
 }
 
-fn summarise(log: &mut Log, main: Producer, summary: Summary) {
+fn summarise(log: &mut Log, main: Option<Producer>, summary: Summary) {
     log.summary = summary;
+    if let (None, Some(first), Some(last)) = (main, log.observations.first(), log.observations.last()) {
+        (log.start, log.end, log.utc_offset) = (first.time, last.time, log.stream_of(first.record).utc_offset);
+    }
     for record in log.order.iter().map(|id| &log.records[*id as usize]) {
         let stream = &log.streams[usize::from(record.stream)];
-        if stream.producer == main {
+        if Some(stream.producer) == main {
             if log.summary.records() == 0 {
                 (log.start, log.utc_offset) = (record.time, stream.utc_offset);
             }

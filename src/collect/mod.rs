@@ -18,12 +18,14 @@ mod servers;
 mod shard;
 mod shard_reader;
 mod streams;
+mod zones;
 
 pub use shard::Shard;
 pub use shard_reader::ShardReader;
 
 use crate::limits;
-use crate::model::Log;
+use crate::model::{Log, Producer};
+use crate::read::selection;
 use crate::read::source::Spool;
 use crate::read::unpack::{self, Texts};
 use crate::refusal::Refusal;
@@ -33,6 +35,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 const BYTES_TO_ESTIMATE_FROM: u64 = 16 << 20;
+/// A file that was only found, and whose name says nothing, has this long to show what it is.
+const TRIAL_BYTES: usize = 256 << 10;
 
 /// What is already known about a text, because it was cut out of a run that had been read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +45,11 @@ pub struct StoredOrigin {
     /// The year of its first record.
     pub year: i16,
     pub utc_offset_s: i64,
+    /// Format 1 has neither of these, because the syntax tells its three producers apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub producer: Option<Producer>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub machine: String,
 }
 
 impl StoredOrigin {
@@ -53,14 +62,22 @@ impl StoredOrigin {
 #[derive(Clone, Debug)]
 pub enum Provenance {
     Given,
+    /// In a folder or an archive, where most files are of no interest.
+    Found,
     Stored(StoredOrigin),
+}
+
+struct OpenText {
+    reader: ShardReader,
+    path: String,
+    /// What is left of [`TRIAL_BYTES`], while it is on trial.
+    trial: Option<usize>,
 }
 
 #[derive(Default)]
 pub struct Loader {
     merged: Shard,
-    /// The text that is being read, and its path.
-    reader: Option<(ShardReader, String)>,
+    open: Option<OpenText>,
     notes: notes::Notes,
     bytes: u64,
     share_read: Rc<Cell<f64>>,
@@ -70,28 +87,49 @@ pub struct Loader {
 
 impl Loader {
     /// Reads a file of any packing, and keeps its texts in `spool`.
-    pub fn file(&mut self, name: &str, file: &mut dyn std::io::Read, spool: &mut dyn Spool) -> Result<(), Refusal> {
-        unpack::unpack(name, file, &mut Spooling { loader: self, spool })
+    pub fn file(
+        &mut self,
+        name: &str,
+        provenance: Provenance,
+        file: &mut dyn std::io::Read,
+        spool: &mut dyn Spool,
+    ) -> Result<(), Refusal> {
+        unpack::unpack(name, file, &mut Spooling { loader: self, spool, name, provenance })
     }
 
     /// Starts the next source. Its UTF-8 text follows through [`Loader::push`].
-    pub fn begin(&mut self, path: &str, known: Option<StoredOrigin>) {
+    pub fn begin(&mut self, path: &str, provenance: Provenance) {
         self.end_text();
-        let provenance = known.map_or(Provenance::Given, Provenance::Stored);
-        self.reader = Some((ShardReader::new(path, provenance), path.into()));
+        let trial =
+            (matches!(provenance, Provenance::Found) && !selection::has_telling_name(path)).then_some(TRIAL_BYTES);
+        self.open = Some(OpenText { reader: ShardReader::new(path, provenance), path: path.into(), trial });
     }
 
-    pub fn push(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
-        let Some((reader, path)) = &mut self.reader else { return Ok(()) };
+    pub fn push(&mut self, mut chunk: &[u8]) -> Result<(), Refusal> {
+        let Some(OpenText { reader, path, trial }) = &mut self.open else { return Ok(()) };
         self.bytes += chunk.len() as u64;
         if self.bytes > limits::TEXT_BYTES {
             return Err(Refusal::TooLarge { name: path.clone() });
+        }
+        if let Some(left) = trial {
+            let tried = chunk.split_off(..chunk.len().min(*left)).unwrap_or_default();
+            reader.push(tried);
+            *left -= tried.len();
+            if !reader.has_recognised() {
+                return Ok(());
+            }
+            *trial = None;
         }
         reader.push(chunk);
         if self.bytes > BYTES_TO_ESTIMATE_FROM && self.share_read.get() > 0.0 {
             reader.reserve(self.share_read.get());
         }
         Ok(())
+    }
+
+    /// False once the source has turned out to be of no interest. The rest of it need not be read.
+    pub fn wants_more(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.trial != Some(0))
     }
 
     /// Adds the next source, or the next range of the last one, which was read elsewhere.
@@ -105,7 +143,7 @@ impl Loader {
         self.share_read.clone()
     }
 
-    /// Counts files of a folder that were not read, because their names suggest no log of the control plane.
+    /// Counts files of a folder that were not read, because of their names.
     pub fn passed_over(&mut self, files: usize) {
         self.notes.passed_over += files;
     }
@@ -116,26 +154,37 @@ impl Loader {
     }
 
     fn end_text(&mut self) {
-        if let Some((reader, _)) = self.reader.take() {
-            self.merged.append(reader.finish());
+        let Some(OpenText { reader, trial, .. }) = self.open.take() else { return };
+        let mut shard = reader.finish();
+        if trial.is_some() && !shard.has_recognised() {
+            self.notes.passed_over += 1;
+            shard =
+                Shard { texts: shard.texts.into_iter().map(shard::Text::passed_over).collect(), ..Shard::default() };
         }
+        self.merged.append(shard);
     }
 }
 
 struct Spooling<'a> {
     loader: &'a mut Loader,
     spool: &'a mut dyn Spool,
+    name: &'a str,
+    provenance: Provenance,
 }
 
 impl Texts for Spooling<'_> {
     fn begin(&mut self, path: &str) {
-        self.loader.begin(path, None);
+        self.loader.begin(path, if path == self.name { self.provenance.clone() } else { Provenance::Found });
         self.spool.begin();
     }
 
     fn text(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
         self.spool.append(chunk);
         self.loader.push(chunk)
+    }
+
+    fn wants_more(&self) -> bool {
+        self.loader.wants_more()
     }
 
     fn recognised(&mut self, form: &'static str) {

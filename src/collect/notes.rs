@@ -21,6 +21,7 @@ pub struct Notes {
     pub year_unknown: bool,
     pub zone_unknown: bool,
     pub zone_borrowed: bool,
+    pub zone_untied: bool,
 }
 
 impl Notes {
@@ -40,6 +41,10 @@ impl Notes {
             (self.year_unknown, "The log does not give its year, so dates are shown without one."),
             (self.zone_unknown, "The log does not give its time zone. Clock times are as printed, and taken as UTC."),
             (self.zone_borrowed, "Part of the input does not give its time zone; it is taken from the rest."),
+            (
+                self.zone_untied,
+                "Nothing ties the time zone of a kubelet's log to the other files. If its node is not on UTC, its times are shifted against theirs.",
+            ),
             (
                 self.shared_process,
                 "One process logs for several components. The apiserver's records were picked by source file and wording.",
@@ -66,11 +71,15 @@ impl Notes {
             (total(|text| text.tally.orphan_lines), "trace line", "without the first line of the trace".into()),
             (total(|text| text.tally.overlong_records), "line", format!("longer than {record_limit}")),
             (total(|text| text.tally.broken_documents), "object", "cut short, or not valid JSON or YAML".into()),
-            (total(|text| text.other_objects), "object", "of kinds that do not time a bring-up".into()),
+            (total(|text| text.other_objects), "object", "with nothing that times a bring-up".into()),
             (total(|text| text.unreadable), "record", "in unknown JSON, or with an impossible date".into()),
             (self.damaged, "request record", "cut short or damaged".into()),
             (self.left_out_records, "record", format!("from other programs{whose}")),
-            (self.passed_over, "file", "whose name suggests no apiserver, etcd or audit log".into()),
+            (
+                self.passed_over,
+                "file",
+                "of applications, or with nothing about a bring-up in the name or the first lines".into(),
+            ),
             (self.copies, "record", "present twice, and counted once".into()),
             (
                 self.streams,

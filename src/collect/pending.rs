@@ -18,6 +18,8 @@ bitflags::bitflags! {
         const LACKS_TIME = 1 << 4;
         /// Its time is that of a neighbour.
         const BORROWED = 1 << 5;
+        /// Its author's own parser saw something in it, so it counts wherever it stands.
+        const OBSERVED = 1 << 6;
     }
 }
 

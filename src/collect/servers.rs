@@ -94,7 +94,9 @@ fn survey(shard: &Shard, stretches: &[Stretch], log: &Log) -> Vec<Seen> {
             if streams[stream].range.is_none() {
                 let mut others = moment.iter().map(|id| usize::from(record(id).stream));
                 streams[stream].copy_of = others.find(|other| {
-                    streams[*other].range.is_some() && stretches[*other].producer == stretches[stream].producer
+                    streams[*other].range.is_some()
+                        && stretches[stream].producer.has_exact_times()
+                        && stretches[*other].producer == stretches[stream].producer
                 });
             }
             streams[stream].range = Some((streams[stream].range.map_or(this.time, |range| range.0), this.time));

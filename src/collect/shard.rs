@@ -7,7 +7,7 @@ use super::clock::Clues;
 use super::messages::Messages;
 use super::pending::{PendingObservation, PendingRecord, PendingRequest};
 use crate::model::{Interner, Name, Producer, RecordId};
-use crate::parse::{Author, Block, Uncharted};
+use crate::parse::{Author, Block, PARSERS, Uncharted};
 use crate::read::{Section, Tally};
 use foldhash::HashMap;
 use strum::EnumCount;
@@ -67,6 +67,11 @@ impl Origin {
         format!("{section} {}", self.source).trim().into()
     }
 
+    /// The host in a journal's prefix.
+    pub fn host(&self) -> Option<&str> {
+        self.source.split_once(' ').map(|(host, _)| host).filter(|host| !host.contains('/'))
+    }
+
     /// A heading names a container beyond doubt.
     pub fn is_in_section(&self) -> bool {
         self.section.as_ref().is_some_and(|section| !section.label.is_empty())
@@ -102,8 +107,33 @@ impl Authors {
     }
 }
 
+impl Text {
+    /// It keeps its place among the sources, and its head, but nothing that was read of it.
+    pub fn passed_over(self) -> Text {
+        Text { tally: Tally::default(), unreadable: 0, ..self }
+    }
+}
+
 impl Shard {
     pub const MOST_ORIGINS: usize = u16::MAX as usize / 2;
+
+    /// Whether any record is an object, or surely from a producer that is read.
+    pub fn has_recognised(&self) -> bool {
+        let is_known = |origin: &Origin| PARSERS.iter().any(|parser| origin.authors.of(parser.producer) > 0);
+        self.texts.iter().any(|text| text.other_objects > 0) || self.origins.iter().any(is_known)
+    }
+
+    /// What tells an origin's machine from others: its host, or else its folder.
+    pub fn machine<'a>(&'a self, origin: &'a Origin) -> &'a str {
+        let text = &self.texts[origin.text];
+        match &text.provenance {
+            Provenance::Stored(stored) => &stored.machine,
+            _ => origin
+                .host()
+                .or_else(|| text.path.rsplit('/').skip(1).find(|folder| !["logs", "log", "var"].contains(folder)))
+                .unwrap_or(""),
+        }
+    }
 
     /// Adds the shard of the next file, or of the next range of the same.
     pub fn append(&mut self, mut next: Shard) {

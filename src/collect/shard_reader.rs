@@ -43,6 +43,10 @@ impl ShardReader {
         self.reader.push(chunk, &mut self.store);
     }
 
+    pub fn has_recognised(&self) -> bool {
+        self.store.text.other_objects > 0 || self.store.shard.has_recognised()
+    }
+
     pub fn is_done(&self) -> bool {
         self.reader.is_done()
     }
@@ -146,6 +150,10 @@ impl Store {
             Author::Anyone => None,
         };
         record.marks |= marks;
+        let is_guest = record.author.is_some_and(|author| author != channel);
+        record
+            .marks
+            .set(Marks::OBSERVED, is_guest && self.observer.sightings.iter().any(|seen| !seen.fact.is_of_any_server()));
         record.marks.set(Marks::EXIT, entry.level == Level::Fatal);
         if matches!(entry.syntax, Syntax::Klog | Syntax::KlogJson) {
             let start = &framed.text.as_bytes()[..framed.text.len().min(TELLING_BYTES)];

@@ -8,7 +8,6 @@ mod scanner;
 mod shapes;
 
 use crate::model::{Fact, Log, Summary, client_of};
-use crate::parse::audit::AuditEvent;
 use crate::parse::{self, Block, Observer, Work};
 use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
@@ -62,8 +61,8 @@ impl Masker {
             }
             let mut records = log.order.clone();
             records.sort();
-            read::source::visit_records(log, *sources, &records, &mut |_, bytes| {
-                _ = masker.rewritten(&read::reread(bytes))
+            read::source::visit_records(log, *sources, &records, &mut |id, bytes| {
+                _ = masker.rewritten(&pack::stored_text(log, id, bytes))
             })
             .map_err(|error| pack::unreadable(log, &error))?;
         }
@@ -108,15 +107,12 @@ impl Masker {
         masked
     }
 
-    /// The klog header is left alone, and an audit event loses its bodies.
+    /// The klog header is left alone.
     fn rewritten(&mut self, text: &str) -> String {
         match Entry::parse(text) {
             Some(entry) if entry.syntax == Syntax::Klog => {
                 let (header, message) = text.split_at(text.find(']').unwrap_or(0));
                 header.to_owned() + &self.text(message)
-            }
-            Some(entry) if entry.syntax == Syntax::Audit => {
-                self.text(&AuditEvent::parse(text).map(AuditEvent::essentials).unwrap_or_default())
             }
             _ => self.text(text),
         }

@@ -1,11 +1,13 @@
 //! What reading leaves behind: a [`Log`] of compact columns, with positions in place of text.
 
+mod cluster;
 mod names;
 mod observation;
 mod producer;
 mod record;
 mod request;
 
+pub use cluster::{ClusterFact, ContainerRole, Hindrance, OwnerKind, PodName, PodPhase, Witness};
 pub use names::{Interner, Name, Names};
 pub use observation::{EtcdEvent, Fact, Observation, Policy, Subject, Trouble};
 pub use producer::Producer;
@@ -37,7 +39,7 @@ pub struct Log {
     pub observations: Vec<Observation>,
     pub messages: Vec<Message>,
     pub names: Names,
-    /// The first and last apiserver record.
+    /// The first and last apiserver record. Without one, the start of the first bar and the last observation.
     pub start: Time,
     pub end: Time,
     /// How far the apiserver's printed clock runs ahead of UTC.
@@ -86,6 +88,8 @@ pub struct Stream {
     pub producer: Producer,
     /// For an apiserver, its index in [`Log::servers`].
     pub server: usize,
+    /// The host in its journal, or else the folder that it was in.
+    pub machine: Name,
     pub utc_offset: Span,
 }
 

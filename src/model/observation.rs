@@ -1,6 +1,6 @@
 //! What records show, other than requests.
 
-use super::{Name, RecordId};
+use super::{ClusterFact, Name, PodName, RecordId, Witness};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
@@ -17,12 +17,23 @@ pub struct Observation {
 pub enum Subject {
     /// The process that printed the record.
     Writer,
+    Node(Name),
+    Pod(PodName),
+    /// A sandbox, a container or a call, by the runtime's id for it.
+    Runtime(Name),
+    /// A Deployment, a Job or the like: its namespace and name.
+    Workload(Name, Name),
+    /// A Helm release, likewise.
+    Release(Name, Name),
 }
 
 impl Subject {
     pub fn names_mut(&mut self) -> Vec<&mut Name> {
         match self {
             Subject::Writer => Vec::new(),
+            Subject::Node(name) | Subject::Runtime(name) => vec![name],
+            Subject::Pod(PodName { namespace, name, uid }) => vec![namespace, name, uid],
+            Subject::Workload(namespace, name) | Subject::Release(namespace, name) => vec![namespace, name],
         }
     }
 }
@@ -60,6 +71,7 @@ pub enum Fact {
         cause: Name,
     },
     Trouble(Trouble),
+    Cluster(Witness, ClusterFact),
     /// A storage trace outside any logged request, and how much of it was etcd.
     StorageCall {
         took: Span,
@@ -71,6 +83,12 @@ pub enum Fact {
 }
 
 impl Fact {
+    /// Whether it is in wording that all components share, so that only its stream tells whose it is.
+    pub fn is_of_any_server(self) -> bool {
+        use Fact::*;
+        matches!(self, Flags | Version(_) | Serving { .. } | CacheWait(_) | CacheSynced(_) | Fatal(_) | Trouble(_))
+    }
+
     /// Each shard numbers its names itself, so merging has to reach them all.
     pub fn names_mut(&mut self) -> Vec<&mut Name> {
         match self {
@@ -84,6 +102,7 @@ impl Fact {
             | Fact::Service(name)
             | Fact::FirstUse(name) => vec![name],
             Fact::WebhookFailure { webhook, cause, .. } => vec![webhook, cause],
+            Fact::Cluster(_, fact) => fact.names_mut(),
             Fact::Flags
             | Fact::AdmissionLoaded
             | Fact::Serving { .. }

@@ -31,6 +31,13 @@ pub enum Producer {
     Kubelet,
     #[strum(serialize = "kube-controller-manager")]
     ControllerManager,
+    #[strum(serialize = "the container runtime")]
+    Runtime,
+    /// The API's objects, as kubectl or Helm print them.
+    #[strum(serialize = "kubectl")]
+    Objects,
+    #[strum(serialize = "an installer")]
+    Installer,
     #[strum(serialize = "kube-scheduler")]
     Scheduler,
     #[strum(serialize = "kube-proxy")]
@@ -45,5 +52,15 @@ pub enum Producer {
 impl Producer {
     pub fn label(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether two of its records at one instant are likely to be the same record.
+    pub fn has_exact_times(self) -> bool {
+        !matches!(self, Producer::Objects | Producer::Installer)
+    }
+
+    /// The apiserver and its storage, as opposed to what runs on the cluster or builds it.
+    pub fn is_control_plane(self) -> bool {
+        matches!(self, Producer::Apiserver | Producer::Etcd | Producer::Audit)
     }
 }

@@ -3,10 +3,16 @@
 pub mod apiserver;
 pub mod audit;
 pub mod cause;
+mod controller_manager;
 mod etcd;
+mod events;
+mod kubelet;
+mod objects;
 mod observer;
+mod runtime;
 
 pub use apiserver::{attribution, request_line, trace};
+pub use objects::audited::essentials as audit_essentials;
 pub use observer::{Author, Block, BlockKind, DateHint, Observer, Sighting, Timed, Uncharted, Work};
 
 use crate::model::Producer;
@@ -23,8 +29,16 @@ pub struct Parser {
 
 /// Tried in order. The apiserver comes last, because it takes every klog record.
 pub const PARSERS: &[Parser] = &[
-    Parser { producer: Producer::Audit, form: "audit log", read: audit::read },
+    Parser { producer: Producer::Audit, form: "audit log", read: objects::audited::read },
     Parser { producer: Producer::Etcd, form: "etcd log", read: etcd::read },
+    Parser { producer: Producer::Objects, form: "Kubernetes objects", read: objects::read },
+    Parser { producer: Producer::Runtime, form: "container runtime log", read: runtime::read },
+    Parser { producer: Producer::Kubelet, form: "kubelet log", read: kubelet::read },
+    Parser {
+        producer: Producer::ControllerManager,
+        form: "controller manager's events",
+        read: controller_manager::read,
+    },
     Parser { producer: Producer::Apiserver, form: "", read: apiserver::read },
 ];
 
@@ -34,9 +48,19 @@ pub fn observe(entry: &Entry, observer: &mut Observer) -> Option<Author> {
     PARSERS.iter().find_map(|parser| (parser.read)(entry, observer))
 }
 
+/// The record that `bytes` starts with, as it may be shown. Of an object, that is only the fields that are read.
+pub fn record_text(bytes: &[u8]) -> String {
+    let text = crate::read::reread(bytes);
+    let is_document = Entry::parse(&text).is_some_and(|entry| entry.syntax == Syntax::Document);
+    if is_document { objects::essentials(&text) } else { text }
+}
+
 /// Whether an entry that no parser knows is still a Kubernetes object.
 pub fn is_object(entry: &Entry) -> bool {
-    entry.syntax == Syntax::Document && (entry.message.contains("\"metadata\"") || entry.message.starts_with("Name:"))
+    entry.syntax == Syntax::Document
+        && (entry.message.contains("\"metadata\"")
+            || entry.message.contains("\"kind\"")
+            || entry.message.starts_with("Name:"))
 }
 
 /// Records of one channel have one clock and one order, whoever wrote each: many programs may share one klog.

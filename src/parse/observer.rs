@@ -1,6 +1,6 @@
 //! What a parser can say about one record.
 
-use crate::model::{Call, Fact, Interner, Producer, Subject};
+use crate::model::{Call, ClusterFact, Fact, Interner, Name, PodName, Producer, Subject, Witness};
 use crate::time::{Span, Time};
 use chrono::NaiveDate;
 
@@ -35,6 +35,20 @@ pub struct Sighting {
 impl Observer {
     pub fn see(&mut self, subject: Subject, fact: Fact) {
         self.sightings.push(Sighting { time: None, subject, fact });
+    }
+
+    /// `time` is `None` for that of the record.
+    pub fn witness(&mut self, witness: Witness, time: Option<Time>, subject: Subject, fact: ClusterFact) {
+        self.sightings.push(Sighting { time, subject, fact: Fact::Cluster(witness, fact) });
+    }
+
+    pub fn name(&mut self, text: &str) -> Name {
+        self.names.intern(text)
+    }
+
+    /// An empty `namespace` or `uid` is one that the record does not give.
+    pub fn pod(&mut self, namespace: &str, name: &str, uid: &str) -> Subject {
+        Subject::Pod(PodName { namespace: self.name(namespace), name: self.name(name), uid: self.name(uid) })
     }
 
     pub(super) fn forget(&mut self) {

@@ -14,6 +14,7 @@ mod lines;
 mod open_record;
 pub mod scan;
 mod sections;
+pub mod selection;
 pub mod source;
 pub mod stamp;
 mod tally;
@@ -21,6 +22,7 @@ pub mod text;
 pub mod unpack;
 mod wrappers;
 
+pub use console::with_time;
 pub use entry::{Entry, Syntax};
 pub use frame::{Framed, Sink};
 pub use lines::HEAD_BYTES;

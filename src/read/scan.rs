@@ -161,6 +161,14 @@ pub fn value<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     pairs(text).find(|pair| pair.0 == key).map(|pair| pair.1)
 }
 
+/// The namespace and name in the value `namespace/name`, for which JSON logs have an object.
+pub fn object_name(value: &str) -> Option<(&str, &str)> {
+    match value.starts_with('{') {
+        true => between(value, "\"namespace\":\"", '"').zip(between(value, "\"name\":\"", '"')),
+        false => value.split_once('/'),
+    }
+}
+
 /// The text between `open` and the next `close`.
 pub fn between<'a>(text: &'a str, open: &str, close: char) -> Option<&'a str> {
     Some(text.split_once(open)?.1.split_once(close)?.0)

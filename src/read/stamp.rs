@@ -2,6 +2,7 @@
 
 use super::scan;
 use crate::time::{Span, Time, YEARS};
+use chrono::{DateTime, FixedOffset};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stamp {
@@ -38,6 +39,18 @@ pub fn rfc3339(text: &str) -> Option<Exact> {
     let (Stamp::Printed { year, month, day, time }, zone) = date_time(text)? else { return None };
     let offset = utc_offset(zone)?;
     Some(Exact { time: Time::of_date(year?, month, day)? + time - offset, utc_offset: Some(offset) })
+}
+
+/// Reads `2025-03-14 10:15:02.4 +0100 CET`, as Go prints a time. Its zero, in the year 1, is `None`.
+pub fn go_time(text: &str) -> Option<Exact> {
+    let (time, _) = DateTime::parse_and_remainder(text, "%F %T%.f %z").ok()?;
+    exact(time)
+}
+
+pub fn exact(time: DateTime<FixedOffset>) -> Option<Exact> {
+    let utc_offset = Some(Span::secs(time.offset().local_minus_utc().into()));
+    let time = Time(time.timestamp_nanos_opt()?);
+    YEARS.contains(&time.year(Span::ZERO)).then_some(Exact { time, utc_offset })
 }
 
 /// Reads a leading `Z`, `+01:00`, or `+0100` as Go prints it.

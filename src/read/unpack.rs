@@ -1,5 +1,7 @@
 //! Turns a file into UTF-8 texts: gunzips it, searches archives for logs, and decodes UTF-16.
 
+pub use super::selection::choose;
+use super::selection::is_wanted;
 use super::text;
 use crate::limits;
 use crate::refusal::Refusal;
@@ -40,48 +42,12 @@ impl Packing {
 pub trait Texts {
     fn begin(&mut self, path: &str);
     fn text(&mut self, chunk: &[u8]) -> Result<(), Refusal>;
+    fn wants_more(&self) -> bool;
     fn recognised(&mut self, form: &'static str);
-    /// An archive entry was not read, because its name does not suggest a log of the control plane.
+    /// An archive entry was not read, because of its name.
     fn passed_over(&mut self);
     /// Reading stopped early; what came before stays.
     fn broken(&mut self, refusal: Refusal);
-}
-
-/// Whether a file in a folder or archive may hold apiserver, etcd or audit records, or is an archive itself.
-pub fn is_wanted(path: &str) -> bool {
-    const NAMES: [&str; 10] = [
-        "apiserver",
-        "kube-api",
-        "etcd",
-        "audit",
-        "k3s",
-        "k0s",
-        "kubelite",
-        "minikube",
-        "cluster-info",
-        "cluster-dump",
-    ];
-    const ARCHIVES: [&str; 4] = [".zip", ".tar", ".tar.gz", ".tgz"];
-    const NOT_LOGS: [&str; 9] = [".yaml", ".yml", ".crt", ".key", ".pem", ".db", ".wal", ".snap", ".md"];
-    let path = path.to_ascii_lowercase();
-    let nearby: Vec<&str> = path.rsplit(['/', '\\']).take(3).collect();
-    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
-    let is_named = nearby.iter().any(|part| NAMES.iter().any(|name| part.contains(name)));
-    !nearby[0].starts_with("._") && (ends_with_any(&ARCHIVES) || (is_named && !ends_with_any(&NOT_LOGS)))
-}
-
-/// Next to etcd's log alone, the apiserver's may still have any name.
-fn is_hint(path: &str) -> bool {
-    is_wanted(path) && !path.to_ascii_lowercase().contains("etcd")
-}
-
-/// Which of a folder's or an archive's files to read: the wanted ones, or all if no name gives a hint.
-pub fn choose<T>(files: Vec<T>, path: impl Fn(&T) -> &str) -> (Vec<T>, usize) {
-    let total = files.len();
-    let by_name = files.iter().any(|file| is_hint(path(file)));
-    let chosen: Vec<T> = files.into_iter().filter(|file| !by_name || is_wanted(path(file))).collect();
-    let passed_over = total - chosen.len();
-    (chosen, passed_over)
 }
 
 pub fn unpack(name: &str, file: &mut dyn Read, texts: &mut dyn Texts) -> Result<(), Refusal> {
@@ -178,7 +144,7 @@ impl Unpacker<'_> {
             let read = file.take(CHUNK_BYTES).read_to_end(&mut chunk);
             let decoded = decoder.as_mut().map(|decode| decode(&chunk));
             let taken = self.texts.text(decoded.as_ref().map_or(&chunk, |text| text.as_bytes()));
-            if read? == 0 || taken.is_err() {
+            if read? == 0 || taken.is_err() || !self.texts.wants_more() {
                 return Ok(taken);
             }
         }
@@ -195,14 +161,11 @@ impl Unpacker<'_> {
 
     fn tar(&mut self, file: &mut dyn Read, depth: usize) -> io::Result<Result<(), Refusal>> {
         self.texts.recognised("tar archive");
-        let mut found_by_name = false;
         for entry in tar::Archive::new(file).entries()? {
             let mut entry = entry?;
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             let mut result = self.count_entry();
-            found_by_name |= is_hint(&path);
-            // A tar file has no index to look ahead in, so until a name gives a hint every log is tried.
-            if is_wanted(&path) || (!found_by_name && path.contains(".log")) {
+            if is_wanted(&path) && entry.header().entry_type().is_file() {
                 result = result.and_then(|()| self.file(&path, &mut entry, depth + 1));
             } else if entry.header().entry_type().is_file() {
                 self.texts.passed_over();

@@ -9,7 +9,9 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+/// Format 2 adds producers other than the control plane. A run without them is written as 1, which every release opens.
+const VERSION: u32 = 2;
+const FIRST_VERSION: u32 = 1;
 /// A saved run is this line, then what a link has after `#run=`.
 const FILE_SIGNATURE: &str = "kube-bringup run";
 pub const FILE_EXTENSION: &str = "kbrun";
@@ -36,11 +38,13 @@ impl Shared {
     /// The whole log if that fits a link, else an excerpt if that does, else as much as a file may hold.
     pub fn new(runs: &[Sourced], setting: &ViewAndRules, mask: bool) -> Result<Shared, Refusal> {
         let mut masker = mask.then(|| Masker::learn(runs)).transpose()?;
+        let mut streams = runs.iter().flat_map(|(run, _)| run.log.order.iter().map(|id| run.log.stream_of(*id)));
+        let version = if streams.all(|stream| stream.producer.is_control_plane()) { FIRST_VERSION } else { VERSION };
         let mut attempt = |extent| {
             let plain = pack::plain(runs, setting, extent, masker.as_mut())?;
             let data = BASE64.encode(pack::compress(&plain));
             Ok(Shared {
-                payload: format!("{VERSION}.{}.{data}", data.len()),
+                payload: format!("{version}.{}.{data}", data.len()),
                 title: runs
                     .first()
                     .map(|(run, _)| {
@@ -151,7 +155,7 @@ impl Fragment {
 pub fn hosted_address(base: &str, url: &str, setting: &ViewAndRules) -> String {
     let url = percent_encoding::utf8_percent_encode(url, percent_encoding::NON_ALPHANUMERIC);
     let view = BASE64.encode(serde_json::to_string(setting).unwrap_or_default());
-    format!("{}#url={url}&view={VERSION}.{}.{view}z", base.split('#').next().unwrap_or_default(), view.len())
+    format!("{}#url={url}&view={FIRST_VERSION}.{}.{view}z", base.split('#').next().unwrap_or_default(), view.len())
 }
 
 /// Whether an address works only on the machine that it is opened on.

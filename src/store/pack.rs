@@ -1,14 +1,15 @@
 //! Runs packed as their records' text, which a later release can read with a better parser.
 //!
-//! Format 1 is one zlib stream: a line of JSON ([`Header`]), then the texts that it lists. `docs/sharing.md` has more.
+//! Either format is one zlib stream: a line of JSON ([`Header`]), then the texts that it lists. `docs/sharing.md` has more.
 
 use crate::analysis::Run;
 use crate::analysis::rules::Rule;
-use crate::collect::{Loader, StoredOrigin};
+use crate::collect::{Loader, Provenance, StoredOrigin};
 use crate::limits;
 use crate::mask::Masker;
 use crate::model::{Log, RecordId, Summary};
 use crate::read::source::{self, Sources, Spool};
+use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
 use crate::view::View;
 use serde::{Deserialize, Serialize};
@@ -104,7 +105,7 @@ pub fn plain(
         let log = &run.log;
         let mut streams: Vec<Option<(RecordId, String)>> = vec![None; log.streams.len()];
         let mut add = |id: RecordId, bytes: &[u8]| {
-            let text = crate::read::reread(bytes);
+            let text = stored_text(log, id, bytes);
             let (_, stream) = streams[usize::from(log.record(id).stream)].get_or_insert((id, String::new()));
             stream.push_str(&masker.as_mut().map(|masker| masker.record(&text)).unwrap_or(text));
             stream.push('\n');
@@ -124,12 +125,26 @@ pub fn plain(
                 server: servers[stream.server].clone(),
                 year,
                 utc_offset_s: stream.utc_offset.as_secs() as i64,
+                producer: Some(stream.producer).filter(|producer| !producer.is_control_plane()),
+                machine: masker
+                    .as_mut()
+                    .map_or(log.names[stream.machine].into(), |masker| masker.text(&log.names[stream.machine])),
             };
             PackedText { bytes: text.len() as u64, known }
         });
         header.runs.push(PackedRun { title, summary, texts: texts.collect() });
     }
     Ok(serde_json::to_string(&header).unwrap_or_default() + "\n" + &body)
+}
+
+/// A record as it leaves: an object has only its listed fields, and a console's line brings its time along.
+pub fn stored_text(log: &Log, id: RecordId, bytes: &[u8]) -> String {
+    let (text, record) = (crate::parse::record_text(bytes), log.record(id));
+    match Entry::of_kept(&text).syntax {
+        Syntax::Plain => read::with_time(record.time, record.has_borrowed_time(), &text),
+        Syntax::Audit => crate::parse::audit_essentials(&text),
+        _ => text,
+    }
 }
 
 pub fn unreadable(log: &Log, error: &std::io::Error) -> Refusal {
@@ -169,7 +184,7 @@ pub fn open<S: Spool + Default>(packed: &[u8]) -> Result<(Vec<(Log, S)>, ViewAnd
 fn open_run<S: Spool + Default>(run: PackedRun, reader: &mut dyn BufRead) -> Option<(Log, S)> {
     let (mut loader, mut spool) = (Loader::default(), S::default());
     for text in run.texts {
-        loader.begin("", Some(text.known));
+        loader.begin("", Provenance::Stored(text.known));
         spool.begin();
         let mut left = text.bytes;
         while left > 0 {

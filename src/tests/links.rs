@@ -81,7 +81,7 @@ fn cut_damaged_and_newer_links_each_say_so() {
     let refusal = |address: &str| open(address).err();
     assert!(matches!(refusal(&address[..2000]), Some(Refusal::LinkCut { .. })));
     assert_eq!(refusal(&format!("{}AAAAAAAA{}", &address[..1500], &address[1508..])), Some(Refusal::LinkDamaged));
-    assert_eq!(refusal(&address.replace("#run=1.", "#run=2.")), Some(Refusal::LinkNewer { version: 2 }));
+    assert_eq!(refusal(&address.replace("#run=1.", "#run=3.")), Some(Refusal::LinkNewer { version: 3 }));
     assert_eq!(refusal(&format!("{}%0A{}).", &address[..900], &address[900..])), None);
 }
 

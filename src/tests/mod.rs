@@ -17,7 +17,7 @@ mod workbench;
 use crate::analysis::rules::Rules;
 use crate::analysis::{Analysis, Run};
 use crate::chart::Theme;
-use crate::collect::Loader;
+use crate::collect::{Loader, Provenance};
 use crate::export::Export;
 use crate::model::Log;
 use crate::read::source::Memory;
@@ -52,7 +52,7 @@ fn sample_lines(name: &str) -> Vec<String> {
 fn read_files(files: &[(&str, &[u8])]) -> Result<(Log, Memory), Refusal> {
     let (mut loader, mut text) = (Loader::default(), Memory::default());
     for (name, bytes) in files {
-        loader.file(name, &mut &**bytes, &mut text)?;
+        loader.file(name, Provenance::Given, &mut &**bytes, &mut text)?;
     }
     Ok((loader.finish(files[0].0)?, text))
 }

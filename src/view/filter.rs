@@ -40,7 +40,7 @@ impl Matcher {
         let mut matches = vec![0; log.records.len()];
         let mut done = 0;
         read::source::visit_records(log, sources, &records, &mut |id, bytes| {
-            matches[id as usize] = u8::from(self.is_match(&read::reread(bytes)));
+            matches[id as usize] = u8::from(self.is_match(&crate::parse::record_text(bytes)));
             done += 1;
             if done % 1024 == 0 {
                 progress(f64::from(done) / records.len() as f64);

@@ -3,7 +3,7 @@
 use super::blobs::{self, BlobSpool, Texts};
 use super::{Job, Parcel, Reply, wire};
 use crate::analysis::Run;
-use crate::collect::Loader;
+use crate::collect::{Loader, Provenance};
 use crate::limits;
 use crate::mask::Masker;
 use crate::read::source::Sources;
@@ -145,18 +145,28 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
         if files.len() == 1 && link::is_saved_run(&head) {
             return unpack(&link::from_file(&whole(path, file)?)?);
         }
+        // Only the files of a folder have one in their path.
+        let provenance = if path.contains('/') { Provenance::Found } else { Provenance::Given };
         let Some(mut stream) =
             (Packing::of(&head) == Packing::Text(encoding_rs::UTF_8)).then(|| blobs::Stream::open(file)).flatten()
         else {
             let reader = blobs::Reader { blob: file, offset: 0, on_read: &mut advance };
-            loader.file(path, &mut std::io::BufReader::with_capacity(blobs::CHUNK_BYTES / 4, reader), &mut spool)?;
+            loader.file(
+                path,
+                provenance,
+                &mut std::io::BufReader::with_capacity(blobs::CHUNK_BYTES / 4, reader),
+                &mut spool,
+            )?;
             continue;
         };
-        loader.begin(path, None);
+        loader.begin(path, provenance);
         spool.adopt(file);
         while let chunk @ [_, ..] = stream.chunk().await.map_err(unreadable(path))? {
             advance(chunk.len());
             loader.push(chunk)?;
+            if !loader.wants_more() {
+                break;
+            }
         }
     }
     reply_with_runs(&[Run::new(loader.finish(title)?)], &[spool.finish()], None);
