@@ -24,7 +24,8 @@ jobs:
             target
           key: page-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/lib/tools.sh') }}
       - run: rustup update stable
-      - run: scripts/build
+      # It ends by building dist/ and testing that in the browsers.
+      - run: scripts/test
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -9,6 +9,7 @@ use crate::read::unpack;
 use crate::refusal::Refusal;
 use crate::store::link;
 use crate::store::pack::{self, ViewAndRules};
+use crate::workspace::clusters::{self, Cluster, Clusters};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
@@ -18,22 +19,32 @@ pub struct Opened {
     pub setting: ViewAndRules,
 }
 
-/// For output that needs no record's text again.
-struct Discard;
+/// The paths of the texts that were read, and their content if the output needs it again.
+struct Texts {
+    paths: Vec<String>,
+    content: Option<Memory>,
+}
 
-impl Spool for Discard {
-    fn begin(&mut self) {}
-    fn append(&mut self, _: &[u8]) {}
+impl Spool for Texts {
+    fn begin(&mut self, path: &str) {
+        self.paths.push(path.into());
+        self.content.iter_mut().for_each(|content| content.begin(path));
+    }
+
+    fn append(&mut self, text: &[u8]) {
+        self.content.iter_mut().for_each(|content| content.append(text));
+    }
 }
 
 pub fn cannot_open(path: &Path, error: &dyn std::fmt::Display) -> String {
     format!("{} could not be opened: {error}. Check the path and its permissions.", path.display())
 }
 
-/// One run of all `paths`, or the runs of a saved file.
+/// One run of all `paths`, or one for each cluster in them, or the runs of a saved file.
 pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
-    let (mut loader, mut text, mut discard) = (Loader::default(), Memory::default(), Discard);
+    let (mut loader, mut texts) =
+        (Loader::default(), Texts { paths: Vec::new(), content: keep_text.then(Memory::default) });
     for path in paths {
         let (files, passed_over) =
             if path.is_dir() { unpack::choose(files_in(path)?, |(name, _)| name) } else { (files_in(path)?, 0) };
@@ -48,13 +59,54 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
                     Err(format!("{name} is a saved run. Open it alone, or use compare.").into())
                 };
             }
-            loader.file(&name, provenance.clone(), &mut file, if keep_text { &mut text } else { &mut discard })?;
+            loader.file(&name, provenance.clone(), &mut file, &mut texts)?;
         }
     }
     let log = loader.finish(&collect::title(
         &names.iter().map(|name| name.rsplit('/').next().unwrap_or(name)).collect::<Vec<_>>(),
     ))?;
-    Ok(Opened { runs: vec![(Run::new(log), text)], setting: ViewAndRules::default() })
+    let run = Run::new(log);
+    let clusters = clusters::separate(&run, &texts.paths.iter().map(String::as_str).collect::<Vec<_>>());
+    let runs = match (clusters, texts.content) {
+        (Clusters::Inseparable, content) => vec![(run, content.unwrap_or_default())],
+        (Clusters::TooMany(warning), content) => {
+            eprintln!("kube-bringup: {warning}");
+            vec![(run, content.unwrap_or_default())]
+        }
+        (Clusters::Several(clusters), Some(mut content)) => {
+            eprintln!("kube-bringup: {} holds {} clusters' logs, so they are compared.", run.log.title, clusters.len());
+            clusters
+                .iter()
+                .map(|cluster| read_cluster(cluster, &texts.paths, &names, &mut content))
+                .collect::<Result<_>>()?
+        }
+        (Clusters::Several(_), None)
+            if paths.iter().all(|path| path != Path::new("-") && (path.is_file() || path.is_dir())) =>
+        {
+            return open(paths, true);
+        }
+        (Clusters::Several(clusters), None) => {
+            eprintln!(
+                "kube-bringup: {} holds {} clusters' logs, which are shown as one run. Save it to a file to have them compared.",
+                run.log.title,
+                clusters.len()
+            );
+            vec![(run, Memory::default())]
+        }
+    };
+    Ok(Opened { runs, setting: ViewAndRules::default() })
+}
+
+fn read_cluster(cluster: &Cluster, paths: &[String], given: &[String], content: &mut Memory) -> Result<(Run, Memory)> {
+    let (mut loader, mut own) = (Loader::default(), Memory::default());
+    for &source in &cluster.sources {
+        let text = std::mem::take(&mut content.0[source]);
+        let path = &paths[source];
+        loader.begin(path, if given.contains(path) { Provenance::Given } else { Provenance::Found });
+        loader.push(&text)?;
+        own.0.push(text);
+    }
+    Ok((Run::new(loader.finish(&cluster.title)?), own))
 }
 
 fn name(path: &Path) -> String {

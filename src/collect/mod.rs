@@ -175,7 +175,7 @@ struct Spooling<'a> {
 impl Texts for Spooling<'_> {
     fn begin(&mut self, path: &str) {
         self.loader.begin(path, if path == self.name { self.provenance.clone() } else { Provenance::Found });
-        self.spool.begin();
+        self.spool.begin(path);
     }
 
     fn text(&mut self, chunk: &[u8]) -> Result<(), Refusal> {

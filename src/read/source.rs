@@ -11,7 +11,7 @@ pub trait Sources {
 
 /// Keeps decoded text, so that it can serve as [`Sources`] later.
 pub trait Spool {
-    fn begin(&mut self);
+    fn begin(&mut self, path: &str);
     fn append(&mut self, text: &[u8]);
 }
 
@@ -20,7 +20,7 @@ pub trait Spool {
 pub struct Memory(pub Vec<Vec<u8>>);
 
 impl Spool for Memory {
-    fn begin(&mut self) {
+    fn begin(&mut self, _: &str) {
         self.0.push(Vec::new());
     }
 

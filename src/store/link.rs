@@ -121,7 +121,11 @@ fn is_payload(text: &str) -> bool {
 #[derive(Debug, PartialEq)]
 pub enum Fragment {
     Packed(Vec<u8>),
-    Hosted { url: String, setting: Box<ViewAndRules> },
+    /// An address that was written by hand has no setting.
+    Hosted {
+        url: String,
+        setting: Option<Box<ViewAndRules>>,
+    },
 }
 
 impl Fragment {
@@ -148,7 +152,7 @@ impl Fragment {
         } else {
             percent_encoding::percent_decode_str(url).decode_utf8_lossy().into()
         };
-        Ok(Some(Fragment::Hosted { url, setting: setting.unwrap_or_default() }))
+        Ok(Some(Fragment::Hosted { url, setting }))
     }
 }
 

@@ -185,7 +185,7 @@ fn open_run<S: Spool + Default>(run: PackedRun, reader: &mut dyn BufRead) -> Opt
     let (mut loader, mut spool) = (Loader::default(), S::default());
     for text in run.texts {
         loader.begin("", Provenance::Stored(text.known));
-        spool.begin();
+        spool.begin("");
         let mut left = text.bytes;
         while left > 0 {
             let chunk = reader.fill_buf().ok().filter(|chunk| !chunk.is_empty())?;

@@ -108,12 +108,9 @@ fn hosted_addresses() {
     let address = link::hosted_address(BASE, url, &setting);
     assert_eq!(
         Fragment::parse(address.split_once('#').unwrap().1),
-        Ok(Some(Fragment::Hosted { url: url.into(), setting: setting.into() }))
+        Ok(Some(Fragment::Hosted { url: url.into(), setting: Some(setting.into()) }))
     );
-    assert_eq!(
-        Fragment::parse(&format!("#url={url}")),
-        Ok(Some(Fragment::Hosted { url: url.into(), setting: Box::default() }))
-    );
+    assert_eq!(Fragment::parse(&format!("#url={url}")), Ok(Some(Fragment::Hosted { url: url.into(), setting: None })));
     assert!(
         ["http://localhost:8080/", "http://127.0.0.1/", "http://[::1]:80/", "file:///page/"]
             .into_iter()

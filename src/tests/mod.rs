@@ -13,6 +13,7 @@ mod rules;
 mod samples;
 mod saved_forms;
 mod workbench;
+mod workspace;
 
 use crate::analysis::rules::Rules;
 use crate::analysis::{Analysis, Run};

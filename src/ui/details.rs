@@ -5,7 +5,6 @@ use super::state::State;
 use super::widgets::{button, definitions, glyph, icon_button, paragraph};
 use crate::model::RecordId;
 use crate::parse::attribution::Part;
-use crate::ui::reactive::{effect, live};
 use crate::view::details::{self, Details};
 use crate::view::waterfall::{self, Lane};
 use crate::view::{Selection, Tab};
@@ -19,8 +18,8 @@ const SHOWN_CHARS: usize = 6000;
 pub fn panel(state: State) -> AnyView {
     return_focus(state);
     let content = move || {
-        let selection = state.selection.get()?;
-        Some(body(state, selection, details::of(&state.aligned.get(), selection)?))
+        let selection = state.scene.selection.get()?;
+        Some(body(state, selection, details::of(&state.scene.aligned.get(), selection)?))
     };
     content.into_any()
 }
@@ -28,8 +27,8 @@ pub fn panel(state: State) -> AnyView {
 /// When the panel closes with the focus inside it, that goes back to whatever opened the panel.
 fn return_focus(state: State) {
     let (is_open, opener) =
-        (super::state::part(state.view, |view| view.selection.is_some()), StoredValue::new_local(None));
-    effect(move || match is_open.get() {
+        (super::state::part(state.scene.view, |view| view.selection.is_some()), StoredValue::new_local(None));
+    Effect::new(move |_| match is_open.get() {
         true => opener.set_value(document().active_element()),
         false => request_animation_frame(move || {
             let is_lost = document().active_element() == document().body().map(Into::into);
@@ -41,7 +40,7 @@ fn return_focus(state: State) {
 }
 
 fn body(state: State, selection: Selection, details: Details) -> AnyView {
-    let (run, aligned) = (selection.run, state.aligned.get_untracked());
+    let (run, aligned) = (selection.run, state.scene.aligned.get_untracked());
     let texts = RwSignal::new(Vec::<(RecordId, String)>::new());
     let (records, lanes) = (details.records.clone(), RwSignal::new(details.lanes));
     let run_name = aligned.comparison.as_ref().map(|comparison| format!(" in {}", comparison.name(run)));
@@ -68,11 +67,11 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
         <aside class="card details" aria-label="Details" tabindex="0">
             <div class="head">
                 <div><p class="kind">{details.kind} {run_name}</p> <h2>{details.title.clone()}</h2></div>
-                {icon_button("Zoom to this", glyph::FIT, move || state.show(selection))}
-                {icon_button("Close the details", glyph::CLOSE, move || state.select(None))}
+                {icon_button("Zoom to this", glyph::FIT, move || state.scene.show(selection))}
+                {icon_button("Close the details", glyph::CLOSE, move || state.scene.select(None))}
             </div>
             {definitions("figures", details.figures.into_iter().map(|(name, value)| (name.into(), value)))}
-            {live(move || Some(lanes.get()).filter(|lanes| !lanes.is_empty()).map(|lanes| waterfall(state, lanes)))}
+            {move || Some(lanes.get()).filter(|lanes| !lanes.is_empty()).map(|lanes| waterfall(state, lanes))}
             {paragraph("muted", details.explanation)}
             {reasons}
             {(!details.subjects.is_empty()).then(|| corrections::form(state, run, details.title, details.subjects))}
@@ -80,7 +79,7 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
                 <h3>"Log lines" {more}</h3>
                 {first.map(|id| button("link", "Show in context", move || reveal(state, run, id)))}
             </div>
-            {live(move || texts.read().iter().map(line).collect_view())}
+            {move || texts.read().iter().map(line).collect_view()}
         </aside>
     }
     .into_any()
@@ -93,18 +92,23 @@ fn with_line_breaks(text: &str) -> String {
 
 /// Opens the log table at a record, with nothing around it filtered out.
 fn reveal(state: State, run: usize, id: RecordId) {
-    let aligned = state.aligned.get_untracked();
+    let aligned = state.scene.aligned.get_untracked();
     let at = aligned.x(run, aligned.log(run).record(id).time);
-    let is_in_view = state.window.get_untracked().overlaps(at, at);
-    state.view.update(|view| {
+    let is_in_view = state.scene.window.get_untracked().overlaps(at, at);
+    state.scene.view.update(|view| {
         view.filter.text.clear();
         (view.tab, view.zoom) = (Some(Tab::Log), view.zoom.filter(|_| is_in_view));
     });
-    state.revealed.set(Some((run, id)));
+    state.scene.revealed.set(Some((run, id)));
 }
 
 fn class(part: Part) -> &'static str {
-    ["webhook", "writing", "etcd", "unexplained"][part as usize]
+    match part {
+        Part::Webhook => "webhook",
+        Part::Writing => "writing",
+        Part::Etcd => "etcd",
+        Part::Unexplained => "unexplained",
+    }
 }
 
 fn waterfall(state: State, lanes: Vec<Lane>) -> AnyView {
@@ -119,7 +123,7 @@ fn waterfall(state: State, lanes: Vec<Lane>) -> AnyView {
         };
         match lane.selection {
             Some(selection) => {
-                view! { <button class="lane" on:click=move |_| state.select(Some(selection))>{content}</button> }
+                view! { <button class="lane" on:click=move |_| state.scene.select(Some(selection))>{content}</button> }
                     .into_any()
             }
             None => view! { <div class="lane">{content}</div> }.into_any(),

@@ -2,59 +2,25 @@
 
 use crate::limits;
 use crate::read::unpack;
+use crate::workspace::{Batch, Input};
 use js_sys::{Array, Promise};
 use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, DataTransfer, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
+use web_sys::{Blob, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
 
-#[derive(Clone)]
-pub struct Input {
-    pub path: String,
-    pub blob: Blob,
-}
-
-/// Files that are to be read as one run.
-#[derive(Clone, Default)]
-pub struct Batch {
-    pub inputs: Vec<Input>,
-    /// Files of a folder whose names suggest no log of the control plane.
-    pub passed_over: usize,
-    pub url: Option<String>,
-}
-
-impl Batch {
-    pub fn of(path: &str, blob: Blob) -> Batch {
-        Batch { inputs: vec![Input { path: path.into(), blob }], ..Batch::default() }
+/// The files of a drop or a picker, with each of `folders` replaced by what it holds.
+pub async fn gather(files: Array, folders: Array) -> Batch<Blob> {
+    let folders: Vec<FileSystemEntry> = folders.into_iter().map(JsCast::unchecked_into).collect();
+    let files = files.into_iter().map(JsCast::unchecked_into::<File>);
+    let mut inputs: Vec<_> = files.map(|file| Input { path: file.name(), blob: file.into() }).collect();
+    inputs.retain(|input| folders.iter().all(|folder| folder.name() != input.path));
+    let (chosen, passed_over) = unpack::choose(walk(folders).await, |(path, _)| path);
+    for (path, entry) in chosen {
+        let file = Promise::new(&mut |resolve, reject| entry.file_with_callback_and_callback(&resolve, &reject));
+        inputs.extend(JsFuture::from(file).await.map(|file| Input { path, blob: file.unchecked_into() }));
     }
-
-    pub fn of_list(list: Option<FileList>) -> Batch {
-        let files = list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)));
-        Batch { inputs: files.map(|file| Input { path: file.name(), blob: file.into() }).collect(), ..Batch::default() }
-    }
-
-    pub fn title(&self) -> String {
-        crate::collect::title(&self.inputs.iter().map(|input| input.path.as_str()).collect::<Vec<_>>())
-    }
-}
-
-/// What a drop holds is readable only during its event, so it is taken first and folders are walked later.
-pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Batch> + use<> {
-    let (items, mut batch) = (transfer.items(), Batch::of_list(transfer.files()));
-    let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok().flatten());
-    let folders: Vec<FileSystemEntry> = entries.filter(FileSystemEntry::is_directory).collect();
-    async move {
-        batch.inputs.retain(|input| folders.iter().all(|folder| folder.name() != input.path));
-        let (chosen, passed_over) = unpack::choose(walk(folders).await, |(path, _)| path);
-        for (path, entry) in chosen {
-            let file = JsFuture::from(Promise::new(&mut |resolve, reject| {
-                entry.file_with_callback_and_callback(&resolve, &reject)
-            }))
-            .await;
-            batch.inputs.extend(file.map(|file| Input { path, blob: file.unchecked_into() }));
-        }
-        Batch { passed_over, ..batch }
-    }
+    Batch { passed_over, ..Batch::new(inputs) }
 }
 
 async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<(String, FileSystemFileEntry)> {
@@ -84,7 +50,7 @@ async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<(String, FileSystemFileE
 }
 
 /// Fetches a log without cookies or a referrer. The error is a message for the user.
-pub async fn fetch(url: &web_sys::Url, abort: &web_sys::AbortSignal) -> Result<Batch, String> {
+pub async fn fetch(url: &web_sys::Url, abort: &web_sys::AbortSignal) -> Result<Batch<Blob>, String> {
     let options = web_sys::RequestInit::new();
     options.set_credentials(web_sys::RequestCredentials::Omit);
     options.set_referrer_policy(web_sys::ReferrerPolicy::NoReferrer);

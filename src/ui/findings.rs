@@ -1,23 +1,22 @@
 //! The sentences on top, and in a comparison the runs that they speak of.
 
-use super::opening;
-use super::reactive::derived;
-use super::state::State;
+use super::driver;
+use super::state::{State, derived};
 use super::widgets::{choice, glyph, icon_button, series_key, toggle};
 use crate::analysis::compare::{EntryKind, letter};
 use crate::analysis::findings::Finding;
-use crate::ui::reactive::live;
 use crate::view::{Selection, View};
+use crate::workspace::Event;
 use leptos::prelude::*;
 
 const SHOWN_AT_FIRST: usize = 5;
 
 pub fn findings(state: State) -> AnyView {
-    let (findings, shows_all) = (derived(move || state.aligned.get().findings()), RwSignal::new(false));
+    let (findings, shows_all) = (derived(move || state.scene.aligned.get().findings()), RwSignal::new(false));
     // An open table needs the room.
-    let has_table = super::state::part(state.view, |view| view.tab.is_some());
+    let has_table = super::state::part(state.scene.view, |view| view.tab.is_some());
     let at_first =
-        move || if has_table.get() { (state.aligned.get().shown().len() - 1).max(1) } else { SHOWN_AT_FIRST };
+        move || if has_table.get() { (state.scene.aligned.get().shown().len() - 1).max(1) } else { SHOWN_AT_FIRST };
     let items = move || {
         let shown = if shows_all.get() { usize::MAX } else { at_first() };
         findings.get().iter().take(shown).map(|finding| item(state, finding)).collect_view()
@@ -29,8 +28,8 @@ pub fn findings(state: State) -> AnyView {
         (hidden > 0).then(|| view! { <button class="link more" aria-expanded=move || shows_all.get().to_string() on:click=move |_| shows_all.update(|all| *all = !*all)>{label}</button> })
     };
     view! {
-        {live(move || (state.runs.read().len() > 1).then(|| runs(state)))}
-        <section class="card findings" aria-label="Findings"><ol>{live(items)}</ol> {live(more)}</section>
+        {move || (state.loaded.runs.read().len() > 1).then(|| runs(state))}
+        <section class="card findings" aria-label="Findings"><ol>{items}</ol> {more}</section>
     }
     .into_any()
 }
@@ -51,7 +50,7 @@ fn item(state: State, finding: &Finding) -> AnyView {
 
 fn follow(state: State, evidence: Selection, click: &leptos::ev::MouseEvent) {
     super::history::mark_place(state);
-    state.show(evidence);
+    state.scene.show(evidence);
     // From the keyboard, the details would be many stops away.
     if click.detail() == 0 {
         request_animation_frame(|| super::browser::focus(".details"));
@@ -59,10 +58,10 @@ fn follow(state: State, evidence: Selection, click: &leptos::ev::MouseEvent) {
 }
 
 fn runs(state: State) -> AnyView {
-    let aligned = state.aligned.get();
+    let aligned = state.scene.aligned.get();
     // What was in view and selected lies elsewhere, or nowhere, on the new axis.
     let realign = move |change: &dyn Fn(&mut View)| {
-        state.view.update(|view| {
+        state.scene.view.update(|view| {
             change(view);
             (view.zoom, view.selection) = (None, None);
         });
@@ -74,7 +73,7 @@ fn runs(state: State) -> AnyView {
             <span class="run" title="Show this run alone">
                 {series_key(crate::chart::dots::series_of_run(run))}
                 {toggle(label, move || is_solo, move || realign(&|view| view.solo = (!is_solo).then_some(run)))}
-                {icon_button(format!("Remove run {}", letter(run)), glyph::CLOSE, move || opening::remove(state, run))}
+                {icon_button(format!("Remove run {}", letter(run)), glyph::CLOSE, move || driver::send(state, Event::Remove(run)))}
             </span>
         }
     };
@@ -89,8 +88,10 @@ fn runs(state: State) -> AnyView {
                 .into_iter()
                 .chain(in_several.map(|line| line.label.clone()).take(500))
                 .collect();
-            let anchor =
-                anchors.iter().position(|label| Some(label) == state.view.read_untracked().align.as_ref()).unwrap_or(0);
+            let anchor = anchors
+                .iter()
+                .position(|label| Some(label) == state.scene.view.read_untracked().align.as_ref())
+                .unwrap_or(0);
             let letters = aligned.shown().map(|run| letter(run).to_string()).collect();
             view! {
                 {choice("Baseline", letters, aligned.main, move |run| realign(&|view| view.baseline = run))}

@@ -4,7 +4,6 @@ use super::preferences;
 use super::state::{Dialog, State};
 use super::widgets::{button, glyph, icon_button};
 use crate::chart::Theme;
-use crate::ui::reactive::live;
 use crate::words::{self, count};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -15,12 +14,13 @@ pub fn browse(picker_id: &str) {
     }
 }
 
-pub fn header(state: State, is_open: Memo<bool>) -> AnyView {
+pub fn header(state: State) -> AnyView {
+    let is_open = state.loaded.is_open;
     let switch_theme = move || {
         state.theme.update(|theme| *theme = if *theme == Theme::Dark { Theme::Light } else { Theme::Dark });
         preferences::save_theme(state.theme.get_untracked());
     };
-    let open = move |dialog: Dialog| move || state.dialog.set(Some(dialog.clone()));
+    let open = move |dialog: Dialog| move || state.messages.dialog.set(Some(dialog.clone()));
     let actions = move || {
         view! {
             {button("", "Open", || browse("browse"))}
@@ -31,17 +31,14 @@ pub fn header(state: State, is_open: Memo<bool>) -> AnyView {
         }
     };
     view! {
-        <header>
-            <h1><i class="logo"></i>"kube-bringup"</h1>
-            <div class="about">{live(move || is_open.get().then(|| about(state)))}</div>
-            <div class="actions">{live(move || is_open.get().then(actions))} {icon_button("Switch between light and dark", glyph::THEME, switch_theme)}</div>
-        </header>
+        <div class="about">{move || is_open.get().then(|| about(state))}</div>
+        <div class="actions">{move || is_open.get().then(actions)} {icon_button("Switch between light and dark", glyph::THEME, switch_theme)}</div>
     }
     .into_any()
 }
 
 fn about(state: State) -> AnyView {
-    let aligned = state.aligned.get();
+    let aligned = state.scene.aligned.get();
     let (run, log) = (&aligned.analyses[aligned.main].run, aligned.log(aligned.main));
     let (title, mut facts) = match aligned.comparison {
         Some(_) => (format!("{} compared", count(aligned.analyses.len(), "run")), Vec::new()),

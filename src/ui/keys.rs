@@ -14,7 +14,7 @@ pub const HELP: [(&str, &str); 13] = [
     ("F", "Fit the selection"),
     (", .", "Select the previous or next bar, or request"),
     ("/", "Search"),
-    ("Esc", "Clear the selection, then the filter"),
+    ("Esc", "Close a message, then clear the selection, then the filter"),
     ("?", "This list"),
     ("Drag", "Zoom to a range"),
     ("Shift + drag", "Pan"),
@@ -23,28 +23,37 @@ pub const HELP: [(&str, &str); 13] = [
     ("↑ ↓ Enter", "In a table: move, and open a row"),
 ];
 
-pub fn is_typing(event: &web_sys::Event) -> bool {
+fn is_typing(event: &web_sys::Event) -> bool {
     event_target::<Element>(event).matches("input:not([type=checkbox], [type=file]), textarea, select").unwrap_or(false)
 }
 
 pub fn handle(state: State, event: &KeyboardEvent) {
-    let is_free = state.is_open.get_untracked() && state.dialog.read_untracked().is_none() && !is_typing(event);
+    if event.key() == "Escape"
+        && state.messages.dialog.read_untracked().is_none()
+        && state.messages.refusal.read_untracked().is_some()
+    {
+        return state.messages.refusal.set(None);
+    }
+    let is_free =
+        state.loaded.is_open.get_untracked() && state.messages.dialog.read_untracked().is_none() && !is_typing(event);
     if !is_free || event.ctrl_key() || event.meta_key() || event.alt_key() {
         return;
     }
-    let window = state.window.get_untracked();
+    let window = state.scene.window.get_untracked();
     match (event.key().as_str(), event.code().as_str()) {
-        ("?", _) => state.dialog.set(Some(Dialog::Keys)),
+        ("?", _) => state.messages.dialog.set(Some(Dialog::Keys)),
         ("/", _) | (_, "Slash") => browser::focus("#search"),
-        ("+", _) | (_, "KeyW" | "Equal" | "NumpadAdd") => state.zoom_by(1.0 / 1.5),
-        ("-", _) | (_, "KeyS" | "Minus" | "NumpadSubtract") => state.zoom_by(1.5),
-        (_, "KeyA" | "ArrowLeft") => state.zoom_to(window.moved(-window.length() * 0.15)),
-        (_, "KeyD" | "ArrowRight") => state.zoom_to(window.moved(window.length() * 0.15)),
-        (_, "Digit0" | "Numpad0") => state.view.update(|view| view.zoom = None),
-        (_, "KeyF") => state.selection.get_untracked().into_iter().for_each(|selection| state.show(selection)),
+        ("+", _) | (_, "KeyW" | "Equal" | "NumpadAdd") => state.scene.zoom_by(1.0 / 1.5),
+        ("-", _) | (_, "KeyS" | "Minus" | "NumpadSubtract") => state.scene.zoom_by(1.5),
+        (_, "KeyA" | "ArrowLeft") => state.scene.zoom_to(window.moved(-window.length() * 0.15)),
+        (_, "KeyD" | "ArrowRight") => state.scene.zoom_to(window.moved(window.length() * 0.15)),
+        (_, "Digit0" | "Numpad0") => state.scene.view.update(|view| view.zoom = None),
+        (_, "KeyF") => {
+            state.scene.selection.get_untracked().into_iter().for_each(|selection| state.scene.show(selection))
+        }
         (_, "Comma") => _ = step(state, -1),
         (_, "Period") => _ = step(state, 1),
-        (_, "Escape") => state.view.update(|view| {
+        (_, "Escape") => state.scene.view.update(|view| {
             if view.selection.take().is_none() {
                 view.filter = Default::default();
             }
@@ -56,8 +65,8 @@ pub fn handle(state: State, event: &KeyboardEvent) {
 
 /// Moves the selection among its own kind: requests, stalls, or the rows of the Gantt.
 fn step(state: State, by: isize) -> Option<()> {
-    let (aligned, current) = (state.aligned.get_untracked(), state.selection.get_untracked());
-    let (rows, dots) = (state.rows.get_untracked(), state.dots.get_untracked());
+    let (aligned, current) = (state.scene.aligned.get_untracked(), state.scene.selection.get_untracked());
+    let (rows, dots) = (state.scene.rows.get_untracked(), state.scene.dots.get_untracked());
     let moved = |length: usize, at: &dyn Fn(usize) -> Selection| {
         let index =
             (0..length).find(|index| Some(at(*index)) == current).map_or(Some(0), |index| index.checked_add_signed(by));
@@ -74,10 +83,10 @@ fn step(state: State, by: isize) -> Option<()> {
             moved(bars.len(), &|index| bars[index])
         }
     }?;
-    state.select(Some(next));
-    let (window, place) = (state.window.get_untracked(), aligned.place(next)?);
+    state.scene.select(Some(next));
+    let (window, place) = (state.scene.window.get_untracked(), aligned.place(next)?);
     if !window.overlaps(place.start, place.start) {
-        state.zoom_to(window.moved(place.start - window.start - window.length() * 0.3));
+        state.scene.zoom_to(window.moved(place.start - window.start - window.length() * 0.3));
     }
     Some(())
 }

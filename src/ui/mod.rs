@@ -8,15 +8,14 @@ mod charts;
 mod corrections;
 mod details;
 mod dialogs;
+mod driver;
 mod files;
 mod findings;
 mod header;
 mod history;
+mod intake;
 mod keys;
-mod opening;
 mod preferences;
-mod reactive;
-mod rehearsal;
 mod search;
 mod state;
 mod table;
@@ -32,5 +31,7 @@ pub fn start() {
         return worker::serve();
     }
     std::panic::set_hook(Box::new(|_| browser::set_root_attribute("data-state", "crashed")));
-    leptos::mount::mount_to_body(app::app);
+    if let Some(main) = browser::element("main") {
+        leptos::mount::mount_to(main, app::app).forget();
+    }
 }

@@ -38,7 +38,10 @@ fn system_theme() -> Theme {
 }
 
 pub fn theme_name(theme: Theme) -> &'static str {
-    ["light", "dark"][theme as usize]
+    match theme {
+        Theme::Light => "light",
+        Theme::Dark => "dark",
+    }
 }
 
 pub fn theme() -> Theme {

@@ -3,7 +3,6 @@
 use super::browser;
 use super::state::{State, part};
 use super::worker::{Job, Reply};
-use crate::ui::reactive::effect;
 use crate::view::filter::Filter;
 use leptos::prelude::*;
 use std::sync::Arc;
@@ -11,26 +10,26 @@ use std::sync::Arc;
 const TYPING_PAUSE_MS: i32 = 160;
 
 pub fn follow(state: State) {
-    let query = part(state.view, |view| Filter { facets: Vec::new(), ..view.filter.clone() });
-    effect(move || {
+    let query = part(state.scene.view, |view| Filter { facets: Vec::new(), ..view.filter.clone() });
+    Effect::new(move |_| {
         let filter = query.get();
-        state.runs.track();
+        state.loaded.runs.track();
         if !matches!(filter.matcher(), Ok(Some(_))) {
-            state.searching.cancel();
-            if !state.matches.read_untracked().is_empty() {
-                state.matches.set(Arc::default());
+            state.jobs.searching.cancel();
+            if !state.scene.matches.read_untracked().is_empty() {
+                state.scene.matches.set(Arc::default());
             }
             return;
         }
-        let is_wanted = state.searching.claim();
+        let is_wanted = state.jobs.searching.claim();
         leptos::task::spawn_local(async move {
             browser::pause(TYPING_PAUSE_MS).await;
             if !is_wanted() {
                 return;
             }
-            match state.work(state.searching, Job::Search(filter)).await.map(|parcel| parcel.header) {
-                Some(Reply::Matches(matches)) => state.matches.set(Arc::new(matches)),
-                Some(Reply::Refused { message, .. }) => state.refusal.set(Some(message)),
+            match state.loaded.work(state.jobs.searching, Job::Search(filter)).await.map(|parcel| parcel.header) {
+                Some(Reply::Matches(matches)) => state.scene.matches.set(Arc::new(matches)),
+                Some(Reply::Refused { message, .. }) => state.messages.refusal.set(Some(message)),
                 _ => {}
             }
         });

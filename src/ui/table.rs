@@ -2,8 +2,6 @@
 
 use super::state::State;
 use crate::model::RecordId;
-use crate::ui::reactive::effect;
-use crate::ui::reactive::live;
 use crate::view::tables::{Action, Column, Sort, Table, Width};
 use crate::words;
 use foldhash::HashMap;
@@ -56,7 +54,7 @@ pub fn table(
             node.set_scroll_top(((index as f64 - rows / 2.0).floor() * scale.get_untracked().pixels_per_row) as i32);
         }
     };
-    effect(move || {
+    Effect::new(move |_| {
         table.track();
         cursor.set(None);
         revealed.get().map(|index| request_animation_frame(move || _ = (!cursor.is_disposed()).then(|| move_to(index))))
@@ -65,8 +63,8 @@ pub fn table(
         let table = table.get_untracked();
         cursor.set(Some(index));
         match (index < table.length).then(|| (table.row)(index).action).flatten() {
-            Some(Action::Select(selection)) => state.select(Some(selection)),
-            Some(Action::Filter(facet, value)) => state.view.update(|view| view.filter.toggle(facet, &value)),
+            Some(Action::Select(selection)) => state.scene.select(Some(selection)),
+            Some(Action::Filter(facet, value)) => state.scene.view.update(|view| view.filter.toggle(facet, &value)),
             None => {}
         }
     };
@@ -92,7 +90,8 @@ pub fn table(
         {
             *cell = text;
         }
-        let is_selected = state.selection.get().is_some_and(|selection| row.action == Some(Action::Select(selection)));
+        let is_selected =
+            state.scene.selection.get().is_some_and(|selection| row.action == Some(Action::Select(selection)));
         let cell = |(text, column): (String, &Column)| view! { <div role="gridcell" class=class(column) title=text.clone()>{text.clone()}</div> };
         view! {
             <div
@@ -115,7 +114,7 @@ pub fn table(
                 {table.get_untracked().columns.iter().enumerate().map(|(index, column)| head(index, column, sort)).collect_view()}
             </div>
             <div role="rowgroup" style:height=move || format!("{}px", scale.get().height) style:padding-top=offset>
-                {live(move || range.get().map(|index| row(index, &table.get())).collect_view())}
+                {move || range.get().map(|index| row(index, &table.get())).collect_view()}
             </div>
         </div>
     }
@@ -123,7 +122,12 @@ pub fn table(
 }
 
 fn class(column: &Column) -> &'static str {
-    ["number", "short", "medium", "wide"][column.1 as usize]
+    match column.1 {
+        Width::Number => "number",
+        Width::Short => "short",
+        Width::Medium => "medium",
+        Width::Wide => "wide",
+    }
 }
 
 fn head(index: usize, column: &'static Column, sort: RwSignal<Option<Sort>>) -> AnyView {
@@ -144,11 +148,11 @@ fn record_texts(
     range: Memo<std::ops::Range<usize>>,
 ) -> RwSignal<HashMap<(usize, RecordId), String>> {
     let (texts, turn) = (RwSignal::new(HashMap::default()), StoredValue::new(0_u64));
-    effect(move || {
-        state.runs.track();
+    Effect::new(move |_| {
+        state.loaded.runs.track();
         texts.update(HashMap::clear);
     });
-    effect(move || {
+    Effect::new(move |_| {
         let table = table.get();
         let wanted: Vec<_> = range.get().filter_map(|index| (table.row)(index).record).collect();
         turn.update_value(|turn| *turn += 1);

@@ -2,13 +2,12 @@
 
 use super::state::{State, part};
 use super::widgets::{button, glyph, icon_button, toggle};
-use crate::ui::reactive::live;
 use leptos::prelude::*;
 
 pub fn toolbar(state: State) -> AnyView {
-    let view = state.view;
+    let view = state.scene.view;
     let clock = move |label, is_clock| {
-        toggle(label, move || state.clock.get() == is_clock, move || view.update(|view| view.clock = is_clock))
+        toggle(label, move || state.scene.clock.get() == is_clock, move || view.update(|view| view.clock = is_clock))
     };
     let keys = [
         ("measured", "measured"),
@@ -23,8 +22,8 @@ pub fn toolbar(state: State) -> AnyView {
             <div class="bar-keys">{keys.map(|(class, label)| view! { <span><i class=format!("swatch {class}")></i>{label}</span> })}</div>
             <div class="group" role="group" aria-label="Time shown">{clock("Elapsed", false)} {clock("Clock", true)}</div>
             <div class="group" role="group" aria-label="Zoom">
-                {icon_button("Zoom out", glyph::MINUS, move || state.zoom_by(2.0))}
-                {icon_button("Zoom in", glyph::PLUS, move || state.zoom_by(0.5))}
+                {icon_button("Zoom out", glyph::MINUS, move || state.scene.zoom_by(2.0))}
+                {icon_button("Zoom in", glyph::PLUS, move || state.scene.zoom_by(0.5))}
                 {icon_button("Show the whole log", glyph::FIT, move || view.update(|view| view.zoom = None))}
             </div>
         </div>
@@ -33,7 +32,7 @@ pub fn toolbar(state: State) -> AnyView {
 }
 
 fn filter(state: State) -> AnyView {
-    let (view, filter) = (state.view, part(state.view, |view| view.filter.clone()));
+    let (view, filter) = (state.scene.view, part(state.scene.view, |view| view.filter.clone()));
     let problem = Memo::new(move |_| filter.read().matcher().err());
     let set_text = move |text: String| view.update(|view| view.filter.text = text);
     let leave = move |event: leptos::ev::KeyboardEvent| {
@@ -52,11 +51,11 @@ fn filter(state: State) -> AnyView {
         };
         filter.get().facets.into_iter().map(chip).collect_view()
     };
-    let is_searching = Memo::new(move |_| state.searching.progress.get().is_some());
+    let is_searching = Memo::new(move |_| state.jobs.searching.progress.get().is_some());
     let searching = move || {
         view! {
             <span class="searching">
-                <progress aria-label="Searching" value=move || state.searching.progress.get()></progress>
+                <progress aria-label="Searching" value=move || state.jobs.searching.progress.get()></progress>
                 {button("link", "Cancel", move || set_text(String::new()))}
             </span>
         }
@@ -73,9 +72,9 @@ fn filter(state: State) -> AnyView {
                 />
                 {toggle("Regex", move || filter.read().regex, move || view.update(|view| view.filter.regex = !view.filter.regex))}
             </div>
-            {live(chips)}
-            {live(move || is_searching.get().then(searching))}
-            {live(move || problem.get().map(|problem| view! { <p class="problem" role="alert">"Not a valid pattern: " {problem}</p> }))}
+            {chips}
+            {move || is_searching.get().then(searching)}
+            {move || problem.get().map(|problem| view! { <p class="problem" role="alert">"Not a valid pattern: " {problem}</p> })}
         </div>
     }
     .into_any()

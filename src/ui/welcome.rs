@@ -1,31 +1,14 @@
-//! The page before a log is open.
+//! Brings the welcome text to life. It is in `index.html`, so that it shows before the module arrives.
 
+use super::browser;
 use super::state::State;
-use super::widgets::{button, copy_button};
-use super::{header, opening};
-use crate::refusal::FETCH_COMMAND;
+use super::widgets::copy_button;
 use leptos::prelude::*;
 
-pub fn welcome(state: State) -> AnyView {
-    view! {
-        <section class="welcome">
-            <h2>"Where did the cluster's bring-up time go?"</h2>
-            <p class="lead">"Open a kube-apiserver log to see what was installed when, which requests were slow, and why."</p>
-            <div class="drop">
-                <div class="sketch" aria-hidden="true"><i></i><i></i><i></i><i></i><i></i></div>
-                <p><strong>"Drop a log anywhere"</strong> ", or paste it"</p>
-                <p class="muted">"Text or JSON, gzip, a folder or an archive. Add etcd and audit logs for more."</p>
-                <div class="actions">
-                    {button("primary", "Browse", || header::browse("browse"))}
-                    {button("", "Try an example", move || leptos::task::spawn_local(opening::open_example(state)))}
-                </div>
-            </div>
-            <div class="command">
-                <code>{FETCH_COMMAND}</code>
-                {copy_button("", "Copy", || Some(FETCH_COMMAND.into()))}
-            </div>
-            <p class="muted">"Nothing is uploaded: the log is read in this browser tab."</p>
-        </section>
+pub fn follow(state: State) {
+    for command in ["#fetch-log", "#fetch-objects"].into_iter().filter_map(browser::element) {
+        let line = StoredValue::new(command.inner_text().trim().to_owned());
+        leptos::mount::mount_to(command, move || copy_button("", "Copy", move || line.try_get_value())).forget();
     }
-    .into_any()
+    Effect::new(move |_| browser::element(".welcome").map(|welcome| welcome.set_hidden(state.loaded.is_open.get())));
 }

@@ -1,13 +1,10 @@
 //! The tabs under the charts, and the line that says what was read.
 
 use super::browser;
-use super::reactive::derived;
-use super::state::{Dialog, State, part};
+use super::state::{Dialog, State, derived, part};
 use super::table::table;
 use super::widgets::{button, checkbox, choice, toggle};
 use crate::model::NoteKind;
-use crate::ui::reactive::effect;
-use crate::ui::reactive::live;
 use crate::view::Tab;
 use crate::view::facet::Facet;
 use crate::view::tables::{self, Query};
@@ -26,27 +23,28 @@ const TABS: [(Tab, &str); 6] = [
 const REST_MS: i32 = 120;
 
 pub fn workbench(state: State) -> AnyView {
-    let is_comparing = Memo::new(move |_| state.aligned.get().comparison.is_some());
-    let chosen = part(state.view, |view| view.tab);
+    let is_comparing = Memo::new(move |_| state.scene.aligned.get().comparison.is_some());
+    let chosen = part(state.scene.view, |view| view.tab);
     let tab = Memo::new(move |_| chosen.get().filter(|tab| *tab != Tab::Differences || is_comparing.get()));
     let tabs = move || {
         let offered = TABS.into_iter().filter(|(tab, _)| *tab != Tab::Differences || is_comparing.get());
-        let choose = move |this| state.view.update(|view| view.tab = Some(this).filter(|_| view.tab != Some(this)));
+        let choose =
+            move |this| state.scene.view.update(|view| view.tab = Some(this).filter(|_| view.tab != Some(this)));
         offered.map(|(this, label)| toggle(label, move || tab.get() == Some(this), move || choose(this))).collect_view()
     };
     let rules = move || {
-        let label = Some(state.rules.read().list().len())
+        let label = Some(state.loaded.rules.read().list().len())
             .filter(|rules| *rules > 0)
             .map_or("Rules".into(), |rules| format!("Rules ({rules})"));
-        button("link", label, move || state.dialog.set(Some(Dialog::Rules)))
+        button("link", label, move || state.messages.dialog.set(Some(Dialog::Rules)))
     };
     view! {
         <section class="card workbench" aria-label="Tables">
             <div class="tabs">
-                {live(tabs)}
-                <span class="end">{live(move || button("link notes", reading(state), move || state.dialog.set(Some(Dialog::Notes))))} {live(rules)}</span>
+                {tabs}
+                <span class="end">{move || button("link notes", reading(state), move || state.messages.dialog.set(Some(Dialog::Notes)))} {rules}</span>
             </div>
-            {live(move || tab.get().map(|tab| panel(state, tab)))}
+            {move || tab.get().map(|tab| panel(state, tab))}
         </section>
     }
     .into_any()
@@ -54,7 +52,7 @@ pub fn workbench(state: State) -> AnyView {
 
 /// `Read as klog text · assumed: time zone · skipped: 8 lines`, in short.
 fn reading(state: State) -> String {
-    let aligned = state.aligned.get();
+    let aligned = state.scene.aligned.get();
     let notes =
         |kind| aligned.shown().flat_map(|run| &aligned.log(run).summary.notes).filter(move |note| note.kind == kind);
     let forms: Vec<&str> = words::tally(notes(NoteKind::Recognised).map(|note| note.text.as_str()))
@@ -81,44 +79,45 @@ fn reading(state: State) -> String {
 fn panel(state: State, tab: Tab) -> AnyView {
     let (sort, facet, with_harmless, run) =
         (RwSignal::new(None), RwSignal::new(Facet::Resource), RwSignal::new(false), RwSignal::new(None));
-    let window = RwSignal::new(state.window.get_untracked());
-    effect(move || {
-        let now = state.window.get();
+    let window = RwSignal::new(state.scene.window.get_untracked());
+    Effect::new(move |_| {
+        let now = state.scene.window.get();
         leptos::task::spawn_local(async move {
             browser::pause(REST_MS).await;
-            if state.window.get_untracked() == now && window.try_get_untracked().is_some_and(|shown| shown != now) {
+            if state.scene.window.get_untracked() == now && window.try_get_untracked().is_some_and(|shown| shown != now)
+            {
                 window.set(now);
             }
         });
     });
     let listed_runs = move || {
-        let aligned = state.aligned.get();
+        let aligned = state.scene.aligned.get();
         aligned.shown().filter(|run| tab != Tab::Differences || *run != aligned.main).collect::<Vec<_>>()
     };
-    effect(move || state.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
+    Effect::new(move |_| state.scene.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
     let query = derived(move || Query {
-        aligned: state.aligned.get(),
-        filtered: state.filtered.get(),
+        aligned: state.scene.aligned.get(),
+        filtered: state.scene.filtered.get(),
         run: run
             .get()
             .filter(|run| listed_runs().contains(run))
             .or(listed_runs().first().copied())
-            .unwrap_or(state.aligned.get().main),
+            .unwrap_or(state.scene.aligned.get().main),
         window: window.get(),
-        clock: state.clock.get(),
+        clock: state.scene.clock.get(),
         sort: sort.get(),
         facet: facet.get(),
         with_harmless: with_harmless.get(),
     });
     let content = derived(move || tables::of(tab, &query.get()));
     let revealed = Memo::new(move |_| {
-        let Some((_, id)) = state.revealed.get().filter(|_| tab == Tab::Log) else {
-            return (content.get().position)(state.selection.get()?);
+        let Some((_, id)) = state.scene.revealed.get().filter(|_| tab == Tab::Log) else {
+            return (content.get().position)(state.scene.selection.get()?);
         };
         tables::records(&query.get()).iter().position(|record| *record == id)
     });
     let run_choice = move || {
-        let (runs, aligned) = (listed_runs(), state.aligned.get());
+        let (runs, aligned) = (listed_runs(), state.scene.aligned.get());
         let names = runs
             .iter()
             .map(|run| aligned.comparison.as_ref().map(|comparison| comparison.name(*run)))
@@ -131,10 +130,10 @@ fn panel(state: State, tab: Tab) -> AnyView {
     view! {
         {table(state, label, content, sort, revealed)}
         <div class="foot">
-            {live(run_choice)}
+            {run_choice}
             {(tab == Tab::Breakdown).then(|| view! { <div class="group" role="group" aria-label="Break down by">{facets}</div> })}
             {(tab == Tab::Warnings).then(|| checkbox("Show harmless ones", with_harmless))}
-            <span class="muted">{live(move || content.get().footnote.clone())}</span>
+            <span class="muted">{move || content.get().footnote.clone()}</span>
         </div>
     }
     .into_any()

@@ -1,24 +1,28 @@
 //! Whether files that are dropped on a loaded run belong to it.
 
 use crate::analysis::Run;
-use crate::time::Span;
+use crate::model::{Log, RecordId};
+use crate::time::{Span, Time};
+use itertools::Itertools;
+
+/// Stretches of time that are no further apart than this meet.
+pub(super) const NEAR: Span = Span::secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Relation {
     SameRun,
     AnotherRun,
+    /// One of the two has no apiserver log. Read together they share year and zone, and [`times_meet`] can tell.
+    IfTimesMeet,
     Unclear,
 }
 
-/// How many separate runs were read as one: each creates its cluster. Peers may race to, but only within moments.
-pub fn runs_in(run: &Run) -> usize {
-    let creations: Vec<_> = run.starts().filter(|boot| boot.new_cluster).collect();
-    creations.chunk_by(|a, b| b.start - a.start < Span::secs(60)).count()
-}
-
 pub fn of(loaded: &Run, dropped: &Run) -> Relation {
+    if loaded.log.summary.records() == 0 || dropped.log.summary.records() == 0 {
+        return Relation::IfTimesMeet;
+    }
     let creation = |run: &Run| run.starts().find(|boot| boot.new_cluster).map(|boot| boot.start);
-    let gap = loaded.log.start.max(dropped.log.start) - loaded.log.end.min(dropped.log.end);
+    let gap = gap((loaded.log.start, loaded.log.end), (dropped.log.start, dropped.log.end));
     let later_creates_cluster = creation(if dropped.log.start > loaded.log.start { dropped } else { loaded }).is_some();
     match creation(loaded).zip(creation(dropped)) {
         // A cluster is created only once.
@@ -26,8 +30,26 @@ pub fn of(loaded: &Run, dropped: &Run) -> Relation {
         // The same log again: to compare with itself, or a fuller copy?
         Some(_) => Relation::Unclear,
         None if loaded.log.summary.year_known != dropped.log.summary.year_known => Relation::Unclear,
-        None if gap > Span::secs(60) && later_creates_cluster => Relation::AnotherRun,
-        None if gap <= Span::secs(60) && loaded.log.start != dropped.log.start => Relation::SameRun,
+        None if gap > NEAR && later_creates_cluster => Relation::AnotherRun,
+        None if gap <= NEAR && loaded.log.start != dropped.log.start => Relation::SameRun,
         None => Relation::Unclear,
     }
+}
+
+/// Whether the texts from `first_added` on meet those before them. Texts that add no record contradict nothing.
+pub fn times_meet(log: &Log, first_added: usize) -> bool {
+    let stretch = |is_added: bool| {
+        stretch_of(log, log.order.iter().copied().filter(|id| (log.stream_of(*id).source >= first_added) == is_added))
+    };
+    stretch(false).zip(stretch(true)).is_none_or(|(old, added)| gap(old, added) <= NEAR)
+}
+
+/// The first and last time of some records.
+fn stretch_of(log: &Log, records: impl Iterator<Item = RecordId>) -> Option<(Time, Time)> {
+    records.map(|id| log.record(id).time).minmax().into_option()
+}
+
+/// Negative where they overlap.
+pub(super) fn gap(a: (Time, Time), b: (Time, Time)) -> Span {
+    a.0.max(b.0) - a.1.min(b.1)
 }

@@ -119,7 +119,7 @@ export const test = base.extend<{ app: App }, { address: string }>({
       (message) => /Content Security Policy|panicked/.test(message.text()) && faults.push(message.text()),
     );
     await page.goto(address);
-    await expect(page.getByRole("button", { name: "Browse" })).toBeVisible();
+    await expect(page.locator("html")).toHaveAttribute("data-state", "ready");
     await use(new App(page));
     expect(faults).toEqual([]);
   },

@@ -24,8 +24,21 @@ test("another run is compared, and the comparison travels in a link", async ({ a
 });
 
 test("two runs that are dropped together are compared", async ({ app, page }) => {
-  await app.drawn(() => app.drop(A, B));
+  await app.drawn(() => app.drop(A, B, fixture("recorded/v1.29.4-restart.etcd.log")));
   await expect(page.getByText("2 runs compared")).toBeVisible();
+});
+
+test("the command compares two clusters' logs that are given as one run", () => {
+  expect(command("report", "--format", "json", A, B)).toBe(command("compare", "--format", "json", A, B));
+});
+
+test("Merge into waits for its button", async ({ app, page }) => {
+  await app.open(B);
+  await app.button(/longest installs/).click();
+  await page.getByLabel("Merge into").press("ArrowDown");
+  await expect(app.button("Rules")).toBeVisible();
+  await app.button("Merge").click();
+  await expect(app.button("Rules (1)")).toBeVisible();
 });
 
 test("where times do not settle it, the page asks", async ({ app, page }) => {
@@ -57,6 +70,12 @@ test("corrections apply at once, are remembered, and survive bad input", async (
 
   await app.button("Rules (1)").click();
   await page.locator("#browse-rules").setInputFiles(fixture("frozen/rules-1.json"));
+  await app.button("Add to these").click();
+  await expect(page.getByLabel("Name of rule 2")).toHaveValue("network");
+  await app.button("Undo loading").click();
+  await expect(page.getByLabel("Name of rule 2")).toHaveCount(0);
+  await page.locator("#browse-rules").setInputFiles(fixture("frozen/rules-1.json"));
+  await app.button("Replace these").click();
   await expect(page.getByLabel("Name of rule 1")).toHaveValue("network");
   await app.button("Close").click();
   expect(await app.report()).toEqual(

@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { expect } from "@playwright/test";
+import { expect, type Route } from "@playwright/test";
 import { command, fixture, sample, test } from "./app.ts";
 
 test("a dropped log gives both charts and a request's details, and nothing leaves the origin", async ({
@@ -29,16 +29,36 @@ test("a dropped log gives both charts and a request's details, and nothing leave
   expect(requests.filter((request) => !request.url().startsWith(address) || request.method() !== "GET")).toEqual([]);
 });
 
-test("what the idle page rehearses leaves no trace", async ({ app, page }) => {
-  await Promise.all([page.waitForResponse("**/openstack-full.log"), page.reload()]);
-  // The worker that read it is replaced last.
-  await page.waitForEvent("worker");
-  await expect(app.button("Browse")).toBeVisible();
-  await expect(page.locator("canvas")).toHaveCount(0);
-  await expect(page).toHaveTitle("kube-bringup");
-  expect(await page.evaluate(() => [history.state, performance.getEntriesByName("charts-drawn")])).toEqual([null, []]);
-  await app.open(sample("ceph-csi"));
-  await expect(app.count).toHaveText("1 request");
+for (const way of ["dropped", "picked"]) {
+  test(`the welcome text shows before the module, and a file ${way} meanwhile opens`, async ({ app, page }) => {
+    const held = new Promise<Route>((resolve) => page.route("**/*.wasm", resolve, { times: 1 }));
+    await page.reload({ waitUntil: "domcontentloaded" });
+    await expect(page.getByText("kubectl get pods,nodes,events")).toBeVisible();
+    if (way === "dropped") await app.drop(sample("ceph-csi"));
+    else {
+      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), app.button("Browse").click()]);
+      await chooser.setFiles(sample("ceph-csi"));
+    }
+    await expect(page.getByText("still loading")).toBeVisible();
+    await (await held).continue();
+    await expect(app.count).toHaveText("1 request");
+    await expect(app.button("Browse")).toBeHidden();
+  });
+}
+
+test("a log replaces the example, and files dropped at once all count", async ({ app, page }) => {
+  await app.drawn(() => app.button("Try an example").click());
+  await app.drop(fixture("recorded/v1.29.4-restart.apiserver.log"));
+  await app.drop(fixture("recorded/v1.29.4-restart.etcd.log"));
+  await expect(page.getByText("etcd's own log shows nothing slow")).toBeVisible();
+  await expect(page).toHaveTitle("v1.29.4-restart.apiserver.log · kube-bringup");
+});
+
+test("Esc closes a refusal", async ({ app, page }) => {
+  await app.dropContent([["wrong.log", ""]]);
+  await expect(app.alert).toContainText("is empty");
+  await page.keyboard.press("Escape");
+  await expect(app.alert).toHaveCount(0);
 });
 
 test("the example, a paste and a gzip file open", async ({ app, page }) => {

@@ -92,6 +92,16 @@ test("Back returns from a finding's evidence", async ({ app, page }) => {
   await expect(app.count).toHaveText("46 requests");
 });
 
+test("Back returns from a dragged zoom", async ({ app, page }) => {
+  await app.open(sample("openstack-full"));
+  const scatter = page.locator("canvas.scatter");
+  await scatter.dragTo(scatter, { sourcePosition: { x: 350, y: 30 }, targetPosition: { x: 450, y: 30 } });
+  await expect.poll(() => length(app)).toBeLessThan(600);
+  await page.goBack();
+  await expect.poll(() => length(app)).toBe(Number.POSITIVE_INFINITY);
+  await expect(app.count).toHaveText("46 requests");
+});
+
 for (const colorScheme of ["light", "dark"]) {
   test(`axe finds nothing in ${colorScheme}`, async ({ app, page }) => {
     await page.emulateMedia({ colorScheme });

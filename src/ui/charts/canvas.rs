@@ -1,7 +1,6 @@
 //! A canvas that follows its CSS size and the pixel ratio, and the plotters back end that draws on it.
 
 use crate::chart::{LINE_HEIGHT, Pen, Theme};
-use crate::ui::reactive::effect;
 use crate::ui::state::State;
 use leptos::prelude::*;
 use plotters::prelude::IntoDrawingArea;
@@ -32,7 +31,9 @@ impl Canvas {
         };
         let callback = Closure::<dyn Fn()>::new(measure).into_js_value();
         let observer = StoredValue::new_local(ResizeObserver::new(callback.unchecked_ref()).ok());
-        effect(move || canvas.node.get().zip(observer.get_value()).map(|(node, observer)| observer.observe(&node)));
+        Effect::new(move |_| {
+            canvas.node.get().zip(observer.get_value()).map(|(node, observer)| observer.observe(&node))
+        });
         // A move to a screen of another pixel ratio resizes the window, but no element.
         let resized = window_event_listener(leptos::ev::resize, move |_| measure());
         on_cleanup(move || {
@@ -48,7 +49,7 @@ impl Canvas {
 
     /// Draws now, and again whenever a signal that `draw` reads changes.
     pub fn paint(self, draw: impl Fn(Pen) + 'static) {
-        effect(move || {
+        Effect::new(move |_| {
             let size = Some(self.size.get()).filter(|size| size.0 > 0.0)?;
             paint_on(&self.node.get()?, size, window().device_pixel_ratio(), self.theme.get(), &draw)
         });

@@ -3,8 +3,7 @@
 use super::canvas::Canvas;
 use crate::chart::{Frame, Hit};
 use crate::time::Span;
-use crate::ui::reactive::effect;
-use crate::ui::reactive::live;
+use crate::ui::history;
 use crate::ui::state::State;
 use crate::view::Window;
 use leptos::ev;
@@ -75,7 +74,7 @@ impl Drag {
 impl Pointer {
     pub fn new(state: State, frame: Memo<Frame>) -> Pointer {
         let pointer = Pointer { state, frame, drag: RwSignal::new(None), tip: RwSignal::new(None) };
-        effect(move || {
+        Effect::new(move |_| {
             frame.track();
             pointer.tip.set(None);
         });
@@ -83,7 +82,7 @@ impl Pointer {
     }
 
     pub fn attach(self, canvas: Canvas, has_overview: bool, hit: impl Fn(f64, f64) -> Option<Hit> + Copy + 'static) {
-        effect(move || {
+        Effect::new(move |_| {
             let Some(node) = canvas.node.get() else { return };
             let at = move |event: &MouseEvent| {
                 canvas.node.get_untracked().map(|node| place(&node, event)).unwrap_or_default()
@@ -108,7 +107,7 @@ impl Pointer {
 
     fn press(self, event: &PointerEvent, (x, y): (f64, f64), has_overview: bool) {
         let (mut frame, window, finger) =
-            (self.frame.get_untracked(), self.state.window.get_untracked(), (event.pointer_id(), x, x));
+            (self.frame.get_untracked(), self.state.scene.window.get_untracked(), (event.pointer_id(), x, x));
         if let Some(drag) = self.drag.get_untracked().filter(|drag| drag.first.0 != finger.0) {
             let first = (drag.first.0, drag.first.2, drag.first.2);
             return self.drag.set(Some(Drag {
@@ -126,7 +125,7 @@ impl Pointer {
             Gesture::ChooseRange
         };
         if has_overview && y < crate::chart::overview::HEIGHT {
-            frame = frame.showing(self.state.aligned.get_untracked().extent());
+            frame = frame.showing(self.state.scene.aligned.get_untracked().extent());
             let holds_range =
                 window != frame.window && window.overlaps(frame.seconds(x - SLIP), frame.seconds(x + SLIP));
             gesture = if holds_range { Gesture::Slide } else { Gesture::ChooseRange };
@@ -148,7 +147,7 @@ impl Pointer {
         drag.has_moved |= (drag.first.2 - drag.first.1).abs() > SLIP;
         self.drag.set(Some(drag));
         if let Some(window) = drag.window().filter(|_| drag.has_moved) {
-            self.state.zoom_to(window);
+            self.state.scene.zoom_to(window);
         }
         true
     }
@@ -168,25 +167,29 @@ impl Pointer {
         let (state, (from, to)) = (self.state, drag.range());
         match (drag.has_moved, hit) {
             (true, _) if drag.gesture == Gesture::ChooseRange && to - from > SLIP => {
-                state.zoom_to(Window { start: drag.frame.seconds(from), end: drag.frame.seconds(to) });
+                history::mark_place(state);
+                state.scene.zoom_to(Window { start: drag.frame.seconds(from), end: drag.frame.seconds(to) });
             }
             (true, _) => {}
             // On the overview strip, a click brings the zoomed range there.
-            _ if drag.frame.window != drag.window => {
-                state.zoom_to(drag.window.moved(drag.frame.seconds(x) - drag.window.start - drag.window.length() / 2.0))
+            _ if drag.frame.window != drag.window => state
+                .scene
+                .zoom_to(drag.window.moved(drag.frame.seconds(x) - drag.window.start - drag.window.length() / 2.0)),
+            (_, Some(Hit { fold: Some(key), .. })) => state.scene.view.update(|view| view.toggle_row(&key)),
+            (_, Some(Hit { zoom: Some(window), .. })) => {
+                history::mark_place(state);
+                state.scene.zoom_to(window);
             }
-            (_, Some(Hit { fold: Some(key), .. })) => state.view.update(|view| view.toggle_row(&key)),
-            (_, Some(Hit { zoom: Some(window), .. })) => state.zoom_to(window),
-            (_, hit) => state.select(hit.and_then(|hit| hit.selection)),
+            (_, hit) => state.scene.select(hit.and_then(|hit| hit.selection)),
         }
     }
 
     /// The clicks before it have already selected what is under the pointer.
     fn fit(self, x: f64) {
-        match self.state.selection.get_untracked() {
+        match self.state.scene.selection.get_untracked() {
             _ if x < self.frame.get_untracked().left => {}
-            Some(selection) => self.state.show(selection),
-            None => self.state.view.update(|view| view.zoom = None),
+            Some(selection) => self.state.scene.show(selection),
+            None => self.state.scene.view.update(|view| view.zoom = None),
         }
     }
 
@@ -197,9 +200,9 @@ impl Pointer {
         if event.ctrl_key() || event.meta_key() {
             // A pinch sends many small steps and a wheel few large ones, so steps are capped.
             let factor = (down.clamp(-30.0, 30.0) * 0.01).exp();
-            self.state.zoom_to(frame.window.scaled(factor, frame.seconds(x.clamp(frame.left, frame.right))));
+            self.state.scene.zoom_to(frame.window.scaled(factor, frame.seconds(x.clamp(frame.left, frame.right))));
         } else if across.abs() > down.abs() {
-            self.state.zoom_to(frame.window.moved(across / frame.plot_width() * frame.window.length()));
+            self.state.scene.zoom_to(frame.window.moved(across / frame.plot_width() * frame.window.length()));
         } else {
             return;
         }
@@ -228,6 +231,6 @@ impl Pointer {
                 </div>
             })
         };
-        view! { {live(range)} {live(tip)} }.into_any()
+        view! { {range} {tip} }.into_any()
     }
 }

@@ -35,7 +35,7 @@ pub fn export(state: State) -> AnyView {
     let entry = move |choice: Choice| {
         let start = move |_| {
             let mask = mask.get_untracked();
-            state.dialog.set(None);
+            state.messages.dialog.set(None);
             leptos::task::spawn_local(async move { _ = download(state, choice, mask).await });
         };
         view! { <button on:click=start><strong>{choice.1}</strong> " " <span class="muted">{choice.2}</span></button> }
@@ -45,12 +45,12 @@ pub fn export(state: State) -> AnyView {
 }
 
 async fn masked(state: State) -> Option<(Arc<AlignedRuns>, ViewAndRules)> {
-    state.loading_title.set("the log again, to mask it".into());
-    let Parcel { header, runs, .. } = state.work(state.loading, Job::Mask { setting: state.setting_json() }).await?;
+    let Parcel { header, runs, .. } =
+        state.loaded.work(state.jobs.masking, Job::Mask { setting: state.setting_json() }).await?;
     let setting: ViewAndRules = match header {
         Reply::Runs { setting, .. } => serde_json::from_str(&setting?).ok()?,
         Reply::Refused { message, .. } => {
-            state.refusal.set(Some(message));
+            state.messages.refusal.set(Some(message));
             return None;
         }
         _ => return None,
@@ -62,9 +62,11 @@ async fn masked(state: State) -> Option<(Arc<AlignedRuns>, ViewAndRules)> {
 
 async fn download(state: State, (export, _, _, suffix, media_type): Choice, mask: bool) -> Option<()> {
     let (aligned, ViewAndRules { view, .. }) =
-        if mask { masked(state).await? } else { (state.aligned.get_untracked(), state.setting()) };
-    let (filtered, theme) =
-        (Filtered::new(&aligned, &view.filter.facets, state.matches.get_untracked()), state.theme.get_untracked());
+        if mask { masked(state).await? } else { (state.scene.aligned.get_untracked(), state.setting()) };
+    let (filtered, theme) = (
+        Filtered::new(&aligned, &view.filter.facets, state.scene.matches.get_untracked()),
+        state.theme.get_untracked(),
+    );
     let content = match export {
         Some(export) => export.render(&aligned, &filtered, &view, theme).into(),
         None => {

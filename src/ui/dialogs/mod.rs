@@ -4,17 +4,16 @@ mod export;
 mod rules;
 mod share;
 
-use super::opening::{self, Intent};
 use super::state::{Dialog, State};
 use super::widgets::{button, definitions, glyph, icon_button, paragraph};
-use super::{history, keys};
+use super::{driver, keys};
 use crate::model::NoteKind;
 use crate::store::pack::ViewAndRules;
+use crate::workspace::{Event, Intent, Question};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 pub fn dialog(state: State) -> Option<AnyView> {
-    let dialog = state.dialog.get()?;
+    let dialog = state.messages.dialog.get()?;
     let (title, content) = untrack(|| match dialog {
         Dialog::Share => ("Share this run", share::share(state)),
         Dialog::Export => ("Export", export::export(state)),
@@ -23,16 +22,20 @@ pub fn dialog(state: State) -> Option<AnyView> {
         Dialog::Keys => {
             ("Keys and mouse", definitions("keys", keys::HELP.map(|(keys, effect)| (keys.into(), effect.into()))))
         }
-        Dialog::Fetch { url, setting } => ("Fetch this log?", fetch(state, url, *setting)),
-        Dialog::Relation { title } => ("The same run, or another?", relation(state, &title)),
+        Dialog::Fetch { url, setting } => ("Fetch this log?", fetch(state, url, setting)),
+        Dialog::Relation(question) => ("The same run, or another?", relation(state, question)),
     });
     let node = NodeRef::<leptos::html::Dialog>::new();
-    crate::ui::reactive::effect(move || node.get().map(|dialog| dialog.show_modal()));
+    Effect::new(move |_| node.get().map(|dialog| dialog.show_modal()));
     // Closing it, rather than removing it, gives the focus back to where it was.
     let close = move || _ = node.get_untracked().inspect(|dialog| dialog.close());
+    let closed = move |_: leptos::ev::Event| {
+        state.messages.dialog.set(None);
+        driver::send(state, Event::Answer(None));
+    };
     let on_backdrop = move |event: leptos::ev::PointerEvent| _ = (event.target() == event.current_target()).then(close);
     let view = view! {
-        <dialog node_ref=node aria-labelledby="dialog-title" on:close=move |_: leptos::ev::Event| state.dialog.set(None) on:pointerdown=on_backdrop>
+        <dialog node_ref=node aria-labelledby="dialog-title" on:close=closed on:pointerdown=on_backdrop>
             <div class="sheet">
                 <div class="head"><h2 id="dialog-title">{title}</h2> {icon_button("Close", glyph::CLOSE, close)}</div>
                 {content}
@@ -43,7 +46,7 @@ pub fn dialog(state: State) -> Option<AnyView> {
 }
 
 fn notes(state: State) -> AnyView {
-    let aligned = state.aligned.get();
+    let aligned = state.scene.aligned.get();
     let of_run = |run: usize| {
         let log = aligned.log(run);
         let [info, warnings, errors, fatal] = log.summary.levels.map(crate::words::number);
@@ -65,35 +68,35 @@ fn notes(state: State) -> AnyView {
     aligned.shown().map(of_run).collect_view().into_any()
 }
 
-fn fetch(state: State, url: String, setting: ViewAndRules) -> AnyView {
+fn fetch(state: State, url: String, setting: Option<Box<ViewAndRules>>) -> AnyView {
     let address = url.clone();
     let agree = move || {
-        state.dialog.set(None);
-        spawn_local(history::open_hosted(state, url.clone(), setting.clone()));
+        state.messages.dialog.set(None);
+        driver::send(state, Event::OpenHosted { url: url.clone(), setting: setting.clone() });
     };
     view! {
         <p>"This link opens a log from another site. That site will see your address; no cookies or logins are sent."</p>
         <pre>{address}</pre>
-        <div class="actions">{button("primary", "Fetch and open", agree)} {button("", "Cancel", move || state.dialog.set(None))}</div>
+        <div class="actions">{button("primary", "Fetch and open", agree)} {button("", "Cancel", move || state.messages.dialog.set(None))}</div>
     }
     .into_any()
 }
 
-fn relation(state: State, title: &str) -> AnyView {
+fn relation(state: State, Question { dropped, loaded, answers }: Question) -> AnyView {
     let answer = move |intent| {
-        move || {
-            state.dialog.set(None);
-            spawn_local(opening::decide(state, intent));
-        }
+        let label = match intent {
+            Intent::Merge => "Add to this run",
+            Intent::Compare => "Compare as another run",
+            Intent::Replace | Intent::Decide => "Open it instead",
+        };
+        button("", label, move || {
+            state.messages.dialog.set(None);
+            driver::send(state, Event::Answer(Some(intent)));
+        })
     };
-    let aligned = state.aligned.get();
     view! {
-        {paragraph("", format!("The times in {title} do not settle whether it belongs to {}.", aligned.log(aligned.main).title))}
-        <div class="actions">
-            {button("", "Add to this run", answer(Intent::Merge))}
-            {button("", "Compare as another run", answer(Intent::Compare))}
-            {button("", "Open it instead", answer(Intent::Replace))}
-        </div>
+        {paragraph("", format!("The times in {dropped} do not settle whether it belongs to {loaded}."))}
+        <div class="actions">{answers.into_iter().map(answer).collect_view()}</div>
     }
     .into_any()
 }

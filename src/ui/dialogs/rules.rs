@@ -1,23 +1,32 @@
 //! The list of grouping rules.
 
 use crate::analysis::rules::{Rule, Rules};
-use crate::ui::corrections::set_rules;
-use crate::ui::reactive::live;
 use crate::ui::state::State;
 use crate::ui::widgets::{button, glyph, icon_button};
-use crate::ui::{browser, header};
+use crate::ui::{browser, driver, header};
+use crate::words::count;
+use crate::workspace::{Event, RuleChange};
 use leptos::prelude::*;
 
 const LARGEST_FILE: f64 = 16e6;
 
 pub fn rules(state: State) -> AnyView {
-    let (draft, problem) = (RwSignal::new(state.rules.read().list().to_vec()), RwSignal::new(None::<String>));
+    let (draft, problem) = (RwSignal::new(state.loaded.rules.read().list().to_vec()), RwSignal::new(None::<String>));
     let edit = move |change: &dyn Fn(&mut Vec<Rule>)| {
         draft.update(|rules| change(rules));
         // A row that has only just been added is not wrong yet.
         let mut rules = draft.get_untracked();
         rules.truncate(rules.iter().rposition(|rule| *rule != Rule::default()).map_or(0, |last| last + 1));
-        problem.set(set_rules(state, rules).err());
+        let edited = Rules::new(rules).map(|rules| driver::send(state, Event::Rules(RuleChange::Edit(rules))));
+        problem.set(edited.err());
+    };
+    // A file's rules, until the user has said what becomes of those in force.
+    let offered = RwSignal::new(None::<Rules>);
+    let change = move |change: RuleChange| {
+        driver::send(state, Event::Rules(change));
+        draft.set(state.loaded.rules.read_untracked().list().to_vec());
+        offered.set(None);
+        problem.set(None);
     };
     let length = Memo::new(move |_| draft.read().len());
     let row = move |index: usize| {
@@ -49,25 +58,54 @@ pub fn rules(state: State) -> AnyView {
                 .and_then(|bytes| Rules::from_file(&bytes));
             match loaded {
                 _ if draft.is_disposed() => {}
-                Ok(loaded) => edit(&|rules| *rules = loaded.list().to_vec()),
+                Ok(loaded) if state.loaded.rules.read_untracked().list().is_empty() => {
+                    change(RuleChange::AddFile(loaded))
+                }
+                Ok(loaded) => offered.set(Some(loaded)),
                 Err(cause) => problem.set(Some(format!("{}: {cause}", file.name()))),
             }
         });
     };
+    let offer = move |file: Rules| {
+        let (text, added) = (format!("The file has {}.", count(file.list().len(), "rule")), file.clone());
+        view! {
+            <div class="actions" role="status">
+                <span>{text}</span>
+                {button("", "Add to these", move || change(RuleChange::AddFile(added.clone())))}
+                {button("", "Replace these", move || change(RuleChange::ReplaceByFile(file.clone())))}
+            </div>
+        }
+    };
+    let of_link = move || {
+        view! {
+            <p class="caution">
+                "These rules came with the link or saved run. Your own are kept apart, and edits here are not remembered. "
+                {button("link", "Use my own rules", move || change(RuleChange::UseOwn))}
+            </p>
+        }
+    };
+    let undo = move || button("", "Undo loading", move || change(RuleChange::UndoFile));
     let save = move || {
-        browser::download("kube-bringup-rules.json", "application/json", &state.rules.read_untracked().to_file().into())
+        browser::download(
+            "kube-bringup-rules.json",
+            "application/json",
+            &state.loaded.rules.read_untracked().to_file().into(),
+        )
     };
     view! {
         <p>
             "A rule sends every API group and Service (as " <code>"namespace/name"</code> ") that its regular expression matches to the bar of that name. "
             "The first match counts, so a narrow rule above a wide one splits a bar."
         </p>
-        <ol class="rules">{live(move || (0..length.get()).map(row).collect_view())}</ol>
-        {live(move || problem.get().map(|problem| view! { <p class="problem" role="alert">{problem} " The rules in force are unchanged."</p> }))}
+        {move || state.loaded.has_links_rules.get().then(of_link)}
+        <ol class="rules">{move || (0..length.get()).map(row).collect_view()}</ol>
+        {move || problem.get().map(|problem| view! { <p class="problem" role="alert">{problem} " The rules in force are unchanged."</p> })}
+        {move || offered.get().map(offer)}
         <div class="actions">
             {button("primary", "Add a rule", move || draft.update(|rules| rules.push(Rule::default())))}
             {button("", "Save to a file", save)}
             {button("", "Load from a file", || header::browse("browse-rules"))}
+            {move || state.loaded.can_undo_rules_file.get().then(undo)}
             <input id="browse-rules" type="file" hidden on:change=load />
         </div>
     }

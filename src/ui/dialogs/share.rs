@@ -3,8 +3,6 @@
 use super::file_name;
 use crate::store::link::{self, Shared};
 use crate::ui::browser;
-use crate::ui::reactive::effect;
-use crate::ui::reactive::live;
 use crate::ui::state::State;
 use crate::ui::widgets::{button, checkbox, copy_button, definitions, paragraph};
 use crate::ui::worker::{Job, Reply, Slot};
@@ -17,14 +15,15 @@ const CUTS: [(usize, &str); 3] =
 
 pub fn share(state: State) -> AnyView {
     let (mask, slot) = (RwSignal::new(true), Slot::new());
-    let (title, is_one_run) = state.runs.with(|runs| (RwSignal::new(runs[0].log.title.clone()), runs.len() == 1));
+    let (title, is_one_run) =
+        state.loaded.runs.with(|runs| (RwSignal::new(runs[0].log.title.clone()), runs.len() == 1));
     let retitle = move |event: leptos::ev::Event| title.set(event_target_value(&event));
     let made = RwSignal::new(None::<Result<Shared, String>>);
-    effect(move || {
+    Effect::new(move |_| {
         let job = Job::Share { setting: state.setting_json(), mask: mask.get(), title: title.get() };
         made.set(None);
         leptos::task::spawn_local(async move {
-            match state.work(slot, job).await.map(|parcel| parcel.header) {
+            match state.loaded.work(slot, job).await.map(|parcel| parcel.header) {
                 Some(Reply::Shared(shared)) => _ = made.try_set(Some(Ok(shared))),
                 Some(Reply::Refused { message, .. }) => _ = made.try_set(Some(Err(message))),
                 _ => {}
@@ -55,8 +54,8 @@ pub fn share(state: State) -> AnyView {
         {checkbox("Mask addresses, names and tokens", mask)}
         <input readonly aria-label="Link" prop:value=move || address.get().unwrap_or_default() on:focus=select_all />
         <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", save)}</div>
-        {live(move || address.get().filter(|address| link::is_local(address)).map(|_| paragraph("caution", local)))}
-        {live(outcome)}
+        {move || address.get().filter(|address| link::is_local(address)).map(|_| paragraph("caution", local))}
+        {outcome}
         {hosted(state)}
     }
     .into_any()
@@ -103,9 +102,7 @@ fn about(shared: Shared, address: Option<String>, is_masked: bool) -> AnyView {
 }
 
 fn hosted(state: State) -> Option<AnyView> {
-    let url = state
-        .origins
-        .with_value(|origins| origins.first().filter(|_| origins.len() == 1).and_then(|origin| origin.url.clone()))?;
+    let url = state.loaded.url()?;
     let address = StoredValue::new(link::hosted_address(&browser::base_address(), &url, &state.setting()));
     let view = view! {
         <h3>"Or point to the hosted log"</h3>

@@ -83,14 +83,16 @@ impl Sources for Texts {
 /// Keeps decoded text in blobs, outside WebAssembly's memory.
 #[derive(Default)]
 pub struct BlobSpool {
+    pub paths: Vec<String>,
     parts: Vec<Array>,
     buffer: Vec<u8>,
 }
 
 impl BlobSpool {
     /// Adds a file that is its own text.
-    pub fn adopt(&mut self, blob: &Blob) {
+    pub fn adopt(&mut self, path: &str, blob: &Blob) {
         self.flush();
+        self.paths.push(path.into());
         self.parts.push(Array::of1(blob));
     }
 
@@ -117,8 +119,9 @@ impl BlobSpool {
 }
 
 impl Spool for BlobSpool {
-    fn begin(&mut self) {
+    fn begin(&mut self, path: &str) {
         self.flush();
+        self.paths.push(path.into());
         self.parts.push(Array::new());
     }
 

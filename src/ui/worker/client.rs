@@ -19,11 +19,15 @@ thread_local! {
 }
 
 fn spawn() -> Option<Worker> {
-    let script = document().get_element_by_id("start")?.get_attribute("src")?;
+    let script = browser::element("script[type=module]")?.get_attribute("src")?;
     let options = WorkerOptions::new();
     options.set_type(WorkerType::Module);
     let worker = Worker::new_with_options(&script, &options).ok()?;
-    worker.post_message(&wasm_bindgen::module()).ok()?;
+    let bindings = browser::get(browser::element("link[rel=modulepreload]")?.as_ref(), "href");
+    let start = js_sys::Object::new();
+    js_sys::Reflect::set(&start, &"bindings".into(), &bindings).ok()?;
+    js_sys::Reflect::set(&start, &"module".into(), &wasm_bindgen::module()).ok()?;
+    worker.post_message(&start).ok()?;
     Some(worker)
 }
 
@@ -93,7 +97,7 @@ impl Slot {
             warm_up();
         });
         let died = || Parcel {
-            header: Reply::Refused { message: DIED.into(), is_etcd_log: false },
+            header: Reply::Refused { message: DIED.into(), may_join: false },
             runs: Vec::new(),
             texts: Vec::new(),
         };

@@ -12,6 +12,7 @@ use crate::refusal::Refusal;
 use crate::store::link::{self, Shared};
 use crate::store::pack::{self, Extent, Sourced, ViewAndRules};
 use crate::ui::browser;
+use crate::workspace::Failure;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
@@ -26,8 +27,8 @@ pub fn serve() {
                 wasm_bindgen::throw_str("the job did not arrive whole")
             };
             if let Err(refusal) = perform(parcel).await {
-                let is_etcd_log = matches!(&refusal, Refusal::OtherComponent { component, .. } if component == "etcd");
-                reply(&Reply::Refused { message: refusal.to_string(), is_etcd_log }, &[], &[]);
+                let Failure { message, may_join } = refusal.into();
+                reply(&Reply::Refused { message, may_join }, &[], &[]);
             }
             // Frees this memory while the page is still copying the answer into its own.
             scope().close();
@@ -41,11 +42,11 @@ fn reply(reply: &Reply, runs: &[Run], texts: &[Vec<Blob>]) {
     scope().post_message_with_transfer(&message, &buffers).unwrap_throw();
 }
 
-fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], setting: Option<&ViewAndRules>) {
+fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], paths: Vec<String>, setting: Option<&ViewAndRules>) {
     let wasm_bytes =
         browser::get(&browser::get(&wasm_bindgen::memory(), "buffer"), "byteLength").as_f64().unwrap_or(0.0);
     reply(
-        &Reply::Runs { setting: setting.and_then(|setting| serde_json::to_string(setting).ok()), wasm_bytes },
+        &Reply::Runs { setting: setting.and_then(|setting| serde_json::to_string(setting).ok()), paths, wasm_bytes },
         runs,
         texts,
     );
@@ -101,7 +102,7 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
         Job::Mask { setting } => {
             let mut masker = Masker::learn(&sourced)?;
             let masked: Vec<Run> = runs.iter().map(|run| Run::new(masker.log(&run.log))).collect();
-            reply_with_runs(&masked, &[], Some(&masker.setting(&parse(&setting))));
+            reply_with_runs(&masked, &[], Vec::new(), Some(&masker.setting(&parse(&setting))));
         }
     }
     Ok(())
@@ -122,7 +123,7 @@ fn unpack(packed: &[u8]) -> Result<(), Refusal> {
     let (runs, setting) = pack::open::<BlobSpool>(packed)?;
     let (runs, texts): (Vec<Run>, Vec<_>) =
         runs.into_iter().map(|(log, spool)| (Run::new(log), spool.finish())).unzip();
-    reply_with_runs(&runs, &texts, Some(&setting));
+    reply_with_runs(&runs, &texts, Vec::new(), Some(&setting));
     Ok(())
 }
 
@@ -160,7 +161,7 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
             continue;
         };
         loader.begin(path, provenance);
-        spool.adopt(file);
+        spool.adopt(path, file);
         while let chunk @ [_, ..] = stream.chunk().await.map_err(unreadable(path))? {
             advance(chunk.len());
             loader.push(chunk)?;
@@ -169,6 +170,7 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
             }
         }
     }
-    reply_with_runs(&[Run::new(loader.finish(title)?)], &[spool.finish()], None);
+    let paths = std::mem::take(&mut spool.paths);
+    reply_with_runs(&[Run::new(loader.finish(title)?)], &[spool.finish()], paths, None);
     Ok(())
 }

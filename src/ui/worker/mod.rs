@@ -46,6 +46,8 @@ pub enum Reply {
     /// The runs are in the parcel.
     Runs {
         setting: Option<String>,
+        /// Of each text of a load.
+        paths: Vec<String>,
         wasm_bytes: f64,
     },
     Matches(Vec<Matches>),
@@ -53,6 +55,7 @@ pub enum Reply {
     Packed(Vec<u8>),
     Refused {
         message: String,
-        is_etcd_log: bool,
+        /// The files cannot be shown alone, but can add to a run.
+        may_join: bool,
     },
 }

@@ -32,7 +32,7 @@ export async function openPage(browser: Browser, url: string): Promise<Page> {
   page.setDefaultTimeout(120_000);
   await page.addInitScript(PROBE);
   await page.goto(url);
-  await page.getByRole("button", { name: "Browse" }).waitFor();
+  await page.locator("html[data-state=ready]").waitFor();
   // The first wait for a function loads Playwright's own script, which would count as the page's work.
   await page.waitForFunction(() => true);
   await page.waitForTimeout(1000);
