@@ -16,6 +16,7 @@ pub mod outages;
 pub mod phases;
 pub mod rules;
 pub mod stalls;
+pub mod steps;
 mod target;
 pub mod warnings;
 
@@ -36,6 +37,7 @@ pub struct Run {
     pub boots: Vec<boots::Boot>,
     pub stalls: Vec<stalls::Stall>,
     pub outages: Vec<outages::Outage>,
+    pub steps: Vec<steps::Step>,
     pub warnings: Vec<warnings::Group>,
     pub density: warnings::Density,
     /// The shortest and the longest request, and whether all come from traces.
@@ -51,7 +53,8 @@ impl Run {
         let durations = log.requests.iter().fold((SLOW, SLOW, true), |(shortest, longest, traced), request| {
             (shortest.min(request.duration), longest.max(request.duration), traced && request.is(Request::TRACED))
         });
-        let mut run = Run { log, boots, stalls, outages, warnings, density, durations, problems: Vec::new() };
+        let steps = steps::find(&log);
+        let mut run = Run { log, steps, boots, stalls, outages, warnings, density, durations, problems: Vec::new() };
         run.problems = findings::problems(&run);
         run
     }

@@ -16,6 +16,7 @@ pub enum Kind {
     /// The group of warnings that starts here.
     Warning,
     Record,
+    Step,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -93,6 +93,8 @@ pub fn verdicts(shard: &Shard) -> Vec<Verdict> {
             (Producer::Apiserver, _) if own > 0 && others >= 3 && !is_named => Verdict::Shared,
             (Producer::Apiserver, _) if is_stray => Verdict::LeftOut,
             (Producer::Apiserver, _) => keep(own > 0 || (others == 0 && (is_hinted || is_mostly_api))),
+            // A section is a container's log, or minikube quoting kubeadm.
+            (Producer::Installer, _) if origin.is_in_section() => Verdict::LeftOut,
             _ => keep(own > 0),
         }
     };

@@ -155,7 +155,7 @@ impl Store {
             .marks
             .set(Marks::OBSERVED, is_guest && self.observer.sightings.iter().any(|seen| !seen.fact.is_of_any_server()));
         record.marks.set(Marks::EXIT, entry.level == Level::Fatal);
-        if matches!(entry.syntax, Syntax::Klog | Syntax::KlogJson) {
+        if matches!(entry.syntax, Syntax::Klog | Syntax::KlogJson) && channel != Producer::Installer {
             let start = &framed.text.as_bytes()[..framed.text.len().min(TELLING_BYTES)];
             record.fingerprint = foldhash::fast::FixedState::with_seed(framed.text.len() as u64).hash_one(start) as u16;
             record.marks |= Marks::KLOG;
@@ -199,12 +199,14 @@ impl Store {
         if std::mem::replace(&mut self.section, section) != section {
             self.origins.clear();
         }
-        let open = self.origins.get(framed.source).and_then(|open| open.iter().find(|open| open.0 == channel));
+        // A console is one sequence, whichever host each line came from.
+        let source = if channel == Producer::Installer { "" } else { framed.source };
+        let open = self.origins.get(source).and_then(|open| open.iter().find(|open| open.0 == channel));
         if let Some((_, origin)) = open {
             return Some(*origin);
         }
         let index = Some(self.shard.origins.len()).filter(|index| *index < Shard::MOST_ORIGINS)? as u16;
-        let (section, source) = (framed.section.cloned(), framed.source.to_owned());
+        let (section, source) = (framed.section.cloned(), source.to_owned());
         self.origins.entry(source.clone()).or_default().push((channel, index));
         let (clues, authors) = (Clues::default(), Authors::default());
         self.shard.origins.push(Origin { text: 0, section, source, channel, clues, authors });

@@ -6,6 +6,7 @@ mod observation;
 mod producer;
 mod record;
 mod request;
+mod steps;
 
 pub use cluster::{ClusterFact, ContainerRole, Hindrance, OwnerKind, PodName, PodPhase, Witness};
 pub use names::{Interner, Name, Names};
@@ -13,6 +14,7 @@ pub use observation::{EtcdEvent, Fact, Observation, Policy, Subject, Trouble};
 pub use producer::Producer;
 pub use record::{Level, Record, RecordId};
 pub use request::{Call, Request, RequestFlags, SLOW, Verb};
+pub use steps::{StepEvent, StepOutcome, StepSign, Tier};
 
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};

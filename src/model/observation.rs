@@ -1,6 +1,6 @@
 //! What records show, other than requests.
 
-use super::{ClusterFact, Name, PodName, RecordId, Witness};
+use super::{ClusterFact, Name, PodName, RecordId, StepSign, Witness};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +72,7 @@ pub enum Fact {
     },
     Trouble(Trouble),
     Cluster(Witness, ClusterFact),
+    Step(StepSign),
     /// A storage trace outside any logged request, and how much of it was etcd.
     StorageCall {
         took: Span,
@@ -102,6 +103,7 @@ impl Fact {
             | Fact::Service(name)
             | Fact::FirstUse(name) => vec![name],
             Fact::WebhookFailure { webhook, cause, .. } => vec![webhook, cause],
+            Fact::Step(sign) => vec![&mut sign.text],
             Fact::Cluster(_, fact) => fact.names_mut(),
             Fact::Flags
             | Fact::AdmissionLoaded

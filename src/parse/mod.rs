@@ -6,6 +6,7 @@ pub mod cause;
 mod controller_manager;
 mod etcd;
 mod events;
+mod installer;
 mod kubelet;
 mod objects;
 mod observer;
@@ -27,12 +28,13 @@ pub struct Parser {
     read: fn(&Entry, &mut Observer) -> Option<Author>,
 }
 
-/// Tried in order. The apiserver comes last, because it takes every klog record.
+/// Tried in order. The apiserver takes every klog record that is left, and the installer any line with an error.
 pub const PARSERS: &[Parser] = &[
     Parser { producer: Producer::Audit, form: "audit log", read: objects::audited::read },
     Parser { producer: Producer::Etcd, form: "etcd log", read: etcd::read },
     Parser { producer: Producer::Objects, form: "Kubernetes objects", read: objects::read },
     Parser { producer: Producer::Runtime, form: "container runtime log", read: runtime::read },
+    Parser { producer: Producer::Installer, form: "", read: installer::read_klog },
     Parser { producer: Producer::Kubelet, form: "kubelet log", read: kubelet::read },
     Parser {
         producer: Producer::ControllerManager,
@@ -40,6 +42,7 @@ pub const PARSERS: &[Parser] = &[
         read: controller_manager::read,
     },
     Parser { producer: Producer::Apiserver, form: "", read: apiserver::read },
+    Parser { producer: Producer::Installer, form: "installer's console", read: installer::read },
 ];
 
 /// `None` if no parser knows the entry.
@@ -52,7 +55,7 @@ pub fn observe(entry: &Entry, observer: &mut Observer) -> Option<Author> {
 pub fn record_text(bytes: &[u8]) -> String {
     let text = crate::read::reread(bytes);
     let is_document = Entry::parse(&text).is_some_and(|entry| entry.syntax == Syntax::Document);
-    if is_document { objects::essentials(&text) } else { text }
+    if is_document { objects::essentials(&text) } else { installer::essentials(text) }
 }
 
 /// Whether an entry that no parser knows is still a Kubernetes object.
@@ -66,6 +69,7 @@ pub fn is_object(entry: &Entry) -> bool {
 /// Records of one channel have one clock and one order, whoever wrote each: many programs may share one klog.
 pub fn channel(entry: &Entry, author: Author) -> Producer {
     match (entry.syntax, author) {
+        (_, Author::Is(Producer::Installer)) | (Syntax::Plain, Author::Anyone) => Producer::Installer,
         (Syntax::Klog | Syntax::KlogJson, _) => Producer::Apiserver,
         (Syntax::Zap, _) if apiserver::is_etcd_client(entry) => Producer::Apiserver,
         (Syntax::Zap | Syntax::Capnslog, _) => Producer::Etcd,

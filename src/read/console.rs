@@ -49,7 +49,9 @@ pub fn split(text: &str) -> ConsoleLine<'_> {
             (line.host, line.unit, line.message) = journal;
         }
     }
-    line
+    // `set -x` may print the time after its sign.
+    let traced = || dated(line.message.strip_prefix("+ ")?).map(|(stamp, _)| stamp);
+    ConsoleLine { stamp: line.stamp.or_else(traced), ..line }
 }
 
 /// `2025-03-14T09:15:02.4Z`, with a space for the `T`, without the zone, or in brackets.

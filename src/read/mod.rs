@@ -4,7 +4,7 @@
 //! objects out of them, `wrappers` strips what tools put around the rest, `frame` joins those into records, and
 //! [`Entry`] splits a record into time, level and message.
 
-mod console;
+pub mod console;
 mod documents;
 mod entry;
 mod frame;

@@ -4,6 +4,7 @@ mod comparing;
 mod exports;
 mod findings;
 mod formats;
+mod installers;
 mod links;
 mod masking;
 mod properties;

@@ -9,6 +9,7 @@ mod etcd;
 mod outages;
 mod phases;
 mod stalls;
+mod steps;
 mod subject;
 
 pub use bar::{Bar, End, Hue, InComparison, Lane, Outcome, Placement, Segment, Texture};
@@ -44,6 +45,7 @@ impl Bars {
             extent: (run.log.start, run.log.end),
         };
         boots::add(&mut bars, run);
+        steps::add(&mut bars, run);
         components::add(&mut bars, &run.log, components);
         stalls::add(&mut bars, run);
         outages::add(&mut bars, run);

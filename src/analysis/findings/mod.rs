@@ -3,6 +3,7 @@
 //! The modules here decide what is claimed, `claims` holds that as data, and `sentences` alone words it.
 
 pub mod claims;
+mod installer;
 mod lifecycle;
 mod requests;
 mod sentences;
@@ -86,7 +87,10 @@ pub(super) fn problems(run: &Run) -> Vec<Finding> {
 
 pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> Vec<Finding> {
     let mut findings = run.problems.clone();
-    findings.push(summary::overview(run, components, has_hidden));
+    let has_failed = findings.iter().any(|finding| finding.tone == Tone::Failure);
+    let verdict = installer::verdict(run).filter(|_| !has_failed);
+    findings.extend(installer::findings(run, verdict.is_some()));
+    findings.push(verdict.unwrap_or_else(|| summary::overview(run, components, has_hidden)));
     findings.extend(summary::parallel(run, components));
     rank(findings)
 }

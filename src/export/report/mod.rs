@@ -5,6 +5,7 @@ mod compared;
 mod findings;
 mod phases;
 mod requests;
+mod steps;
 
 pub use phases::phases;
 pub use requests::requests;
@@ -23,6 +24,7 @@ struct Report<'a> {
     duration_s: f64,
     boots: Vec<apiserver::Boot<'a>>,
     phases: Vec<phases::Phase<'a>>,
+    steps: Vec<steps::Step<'a>>,
     #[serde(serialize_with = "requests::serialize")]
     requests: &'a Log,
     stalls: Vec<apiserver::Stall<'a>>,
@@ -58,6 +60,7 @@ fn report(analysis: &Analysis) -> Report<'_> {
         duration_s: log.span().as_secs(),
         boots: apiserver::boots(run),
         phases: phases(analysis),
+        steps: steps::steps(run),
         requests: log,
         stalls: apiserver::stalls(run),
         webhooks: apiserver::webhooks(run),

@@ -2,6 +2,7 @@
 
 pub mod apiserver;
 pub mod comparison;
+pub mod installer;
 pub mod summary;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum Claim {
     Summary(summary::SummaryClaim),
     Apiserver(apiserver::ApiserverClaim),
+    Installer(installer::InstallerClaim),
     Comparison(comparison::ComparisonClaim),
 }
 
@@ -19,6 +21,7 @@ impl Claim {
         match self {
             Claim::Summary(claim) => claim.into(),
             Claim::Apiserver(claim) => claim.into(),
+            Claim::Installer(claim) => claim.into(),
             Claim::Comparison(claim) => claim.into(),
         }
     }

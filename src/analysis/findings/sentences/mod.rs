@@ -2,6 +2,7 @@
 
 mod apiserver;
 mod comparison;
+mod installer;
 mod summary;
 
 pub use apiserver::etcd_verdict;
@@ -22,6 +23,7 @@ pub fn of(claim: &Claim) -> Sentence {
     match claim {
         Claim::Summary(claim) => summary::of(claim),
         Claim::Apiserver(claim) => apiserver::of(claim),
+        Claim::Installer(claim) => installer::of(claim),
         Claim::Comparison(claim) => comparison::of(claim),
     }
 }

@@ -1,0 +1,84 @@
+//! The wording of claims about the installer's own record.
+
+use super::{Sentence, say};
+use crate::analysis::Figure;
+use crate::analysis::findings::claims::installer::{Failure, InstallResult, InstallerClaim};
+use crate::time::Span;
+use crate::words::{self, count};
+
+const LONGEST_NAME: usize = 70;
+
+pub fn of(claim: &InstallerClaim) -> Sentence {
+    match claim {
+        InstallerClaim::InstallerVerdict { result, span, longest } => verdict(result, *span, longest),
+        InstallerClaim::FailedStep { failure: failed, went_on: false } => {
+            say(format!("The installer's step {}.", failure(failed)), "Its lines are in the step's details.")
+        }
+        InstallerClaim::FailedStep { failure: failed, went_on: true } => {
+            say(format!("The installer's step {}.", failure(failed)), "The installer went on after it.")
+        }
+        InstallerClaim::InstallerPulls { took, images, slowest } => {
+            let what = match slowest {
+                Some((image, _)) if *images == 1 => image.clone(),
+                Some((image, took)) => format!("{}; the slowest was {image} ({took})", count(*images, "image")),
+                None => "images".into(),
+            };
+            say(
+                format!("kubeadm spent {took} pulling {what}."),
+                "Images that are on the node already are not pulled: see kubeadm config images pull.",
+            )
+        }
+        InstallerClaim::RetriedStep { name, took, retries, reason } => {
+            let took = took.map(|took| format!(" in {took}")).unwrap_or_default();
+            let reason = reason.as_ref().map(|reason| format!(", last for: {reason}")).unwrap_or_default();
+            say(
+                format!("The installer's step {} retried {}{took}{reason}.", quote(name), words::times(*retries)),
+                "It was waiting for something else. See what was starting at that time.",
+            )
+        }
+    }
+}
+
+fn verdict(result: &InstallResult, span: Option<Span>, longest: &[(String, Figure)]) -> Sentence {
+    let outcome = match result {
+        InstallResult::Failed(failed) => format!("says that {}", failure(failed)),
+        InstallResult::Succeeded { name } => format!("says that {} succeeded", quote(name)),
+        InstallResult::Unfinished { name } => format!("ends during {}, with no result", quote(name)),
+        InstallResult::NotStated => "names no failed step, and gives no result of the whole".into(),
+    };
+    let named: Vec<String> = longest.iter().map(|(name, figure)| format!("{} ({figure})", quote(name))).collect();
+    let timed = span.map_or("Of what it times".into(), |span| format!("Of the {span} that it times"));
+    let time = match named.as_slice() {
+        [] => String::new(),
+        [only] => format!(" {timed}, the longest step was {only}."),
+        _ => format!(" {timed}, the longest steps were {}.", words::list(&named, 3)),
+    };
+    let next = match result {
+        _ if span.is_none() => {
+            "Its lines have no times. Run kubeadm with -v=1, Ansible with profile_tasks, or pipe through ts '%FT%.T%z'."
+        }
+        InstallResult::Unfinished { .. } => "The log may be cut, or the installer was stopped or is still running.",
+        _ => "For what the cluster did meanwhile, add the files of kube-bringup collect or kind export logs.",
+    };
+    say(format!("The installer's record {outcome}.{time}"), next)
+}
+
+fn failure(failure: &Failure) -> String {
+    let mut text = quote(&failure.step);
+    text.extend(failure.within.as_ref().map(|outer| format!(" of {}", quote(outer))));
+    text += " failed";
+    text.extend(failure.after.map(|after| format!(" after {after}")));
+    text.extend(failure.reason.as_ref().map(|reason| format!(": {reason}")));
+    if failure.retries > 0 {
+        text += &format!("; it retried {}", words::times(failure.retries));
+        text.extend(failure.retry_reason.as_ref().map(|reason| format!(", last for: {reason}")));
+    }
+    let complaint = failure.complaint.as_ref().filter(|_| failure.complaint != failure.reason);
+    text.extend(complaint.map(|error| format!("; the last error printed was: {error}")));
+    text
+}
+
+/// Step names are phrases, which would run into the sentence.
+fn quote(name: &str) -> String {
+    format!("“{}”", words::shorten(name, LONGEST_NAME))
+}

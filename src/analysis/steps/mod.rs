@@ -1,0 +1,144 @@
+//! The installer's own steps, as a tree. A step has a length only where its console gives one.
+
+mod lines;
+mod nesting;
+mod open;
+mod tiers;
+
+use super::target::Ordinals;
+use super::{Figure, Kind, Target, grouped};
+use crate::model::{Fact, Log, RecordId, StepOutcome, Tier};
+use crate::time::{Span, Time};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub name: String,
+    pub tier: Tier,
+    pub timing: Option<Timing>,
+    /// A duration that is printed, but that nothing places in time.
+    pub printed: Option<Span>,
+    pub outcome: Option<StepOutcome>,
+    /// The console ends during it.
+    pub is_unfinished: bool,
+    /// Why it failed, in its own words.
+    pub reason: Option<String>,
+    /// The last error that any program printed during it.
+    pub complaint: Option<String>,
+    pub retries: usize,
+    /// Why it last tried again.
+    pub retry_reason: Option<String>,
+    /// Never empty.
+    pub records: Vec<RecordId>,
+    pub children: Vec<Step>,
+    ordinal: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub start: Time,
+    pub end: Time,
+    pub certainty: Certainty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Certainty {
+    Measured,
+    /// One of its ends is the time of a line nearby.
+    Inferred,
+    AtLeast,
+}
+
+/// The outermost steps, in the order of each console.
+pub fn find(log: &Log) -> Vec<Step> {
+    let signs = log.observations.iter().filter(|seen| matches!(seen.fact, Fact::Step(_)));
+    let consoles = grouped(signs, |seen| log.record(seen.record).stream);
+    let mut consoles: Vec<Vec<Step>> = consoles.map(|signs| nesting::steps(log, &lines::of(log, signs))).collect();
+    consoles.sort_by_key(|steps| extent(steps));
+    let mut steps = consoles.concat();
+    number(&mut steps, log, &mut Ordinals::default());
+    steps
+}
+
+/// In the order of their bars, so that a finding selects the right one of several at the same time.
+fn number(steps: &mut [Step], log: &Log, ordinals: &mut Ordinals) {
+    for step in steps {
+        step.ordinal = ordinals.number(step.target(log)).ordinal;
+        number(&mut step.children, log, ordinals);
+    }
+}
+
+/// From the first start to the last end.
+pub fn extent(steps: &[Step]) -> Option<(Time, Time)> {
+    let timings = steps.iter().filter_map(|step| step.timing);
+    timings.map(|timing| (timing.start, timing.end)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+/// Each step, followed by those within it, with its parent.
+pub fn all(steps: &[Step]) -> Vec<(&Step, Option<&Step>)> {
+    fn visit<'a>(steps: &'a [Step], parent: Option<&'a Step>, found: &mut Vec<(&'a Step, Option<&'a Step>)>) {
+        for step in steps {
+            found.push((step, parent));
+            visit(&step.children, Some(step), found);
+        }
+    }
+    let mut found = Vec::new();
+    visit(steps, None, &mut found);
+    found
+}
+
+impl Step {
+    fn new(name: &str, tier: Tier, record: RecordId) -> Step {
+        Step {
+            name: name.into(),
+            tier,
+            timing: None,
+            printed: None,
+            outcome: None,
+            is_unfinished: false,
+            reason: None,
+            complaint: None,
+            retries: 0,
+            retry_reason: None,
+            records: vec![record],
+            children: Vec::new(),
+            ordinal: 0,
+        }
+    }
+
+    fn note(&mut self, record: RecordId) {
+        if self.records.last() != Some(&record) {
+            self.records.push(record);
+        }
+    }
+
+    /// A copy without its children and records.
+    pub fn alone(&self) -> Step {
+        Step { children: Vec::new(), records: Vec::new(), ..self.clone() }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.outcome == Some(StepOutcome::Failed)
+    }
+
+    /// Zero if it is untimed.
+    pub fn length(&self) -> Span {
+        self.timing.map(|timing| timing.end - timing.start).or(self.printed).unwrap_or_default()
+    }
+
+    pub fn figure(&self) -> Option<Figure> {
+        match self.timing.map(|timing| timing.certainty) {
+            None => self.printed.map(Figure::Measured),
+            Some(Certainty::Measured) => Some(Figure::Measured(self.length())),
+            Some(Certainty::Inferred) => Some(Figure::Inferred(self.length())),
+            Some(Certainty::AtLeast) if self.length() == Span::ZERO => Some(Figure::NoEnd),
+            Some(Certainty::AtLeast) => Some(Figure::AtLeast(self.length())),
+        }
+    }
+
+    pub fn target(&self, log: &Log) -> Target {
+        let near = log.record(self.records[0]).time;
+        let (start, end) = self.timing.map_or((near, near), |timing| (timing.start, timing.end));
+        Target { ordinal: self.ordinal, ..Target::new(Kind::Step, log, start, end) }
+    }
+}

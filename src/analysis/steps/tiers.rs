@@ -1,0 +1,38 @@
+//! How the steps of each tier begin and end.
+
+use crate::model::Tier::{self, *};
+
+impl Tier {
+    /// The step that one of this tier is always part of, with its name for when no line gives one.
+    pub(super) fn parent(self) -> Option<(Tier, &'static str)> {
+        match self {
+            Play => Some((Playbook, "ansible-playbook")),
+            Task => Some((Play, "play")),
+            KindStep => Some((Kind, "kind create cluster")),
+            Phase | Pulls => Some((Kubeadm, "kubeadm")),
+            Pull => Some((Pulls, "pull images")),
+            KubeletCheck | HealthCheck => Some((Phase, "wait-control-plane")),
+            _ => None,
+        }
+    }
+
+    /// Steps of one lane follow one another.
+    pub(super) fn lane(self) -> Tier {
+        if self == Pulls { Phase } else { self }
+    }
+
+    /// The outermost tier of the same tool.
+    pub(super) fn tool(self) -> Tier {
+        self.parent().map_or(self, |(parent, _)| parent.tool())
+    }
+
+    /// It prints no end: it has succeeded when its tool goes on.
+    pub(super) fn ends_silently(self) -> bool {
+        matches!(self, JobStep | Play | Task | Phase | Pulls | Pull)
+    }
+
+    /// It does no work of its own, so its time is better told by its parts.
+    pub fn is_group(self) -> bool {
+        matches!(self, Pipeline | Playbook | Play | Kind | Kubeadm)
+    }
+}
