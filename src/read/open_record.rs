@@ -67,7 +67,9 @@ impl OpenRecord {
     }
 
     fn ends_with(&self, line: &str) -> bool {
-        !self.text.is_empty() && self.exit_line.is_empty() && (has_stack(line) || line.starts_with("Error: "))
+        // Helm prints klog's warnings too, but its failure is a console's line.
+        let is_error = line.starts_with("Error: ") && !line.contains(" FAILED: ");
+        !self.text.is_empty() && self.exit_line.is_empty() && (has_stack(line) || is_error)
     }
 
     /// Adds a line that starts no record, if it belongs here.

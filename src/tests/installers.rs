@@ -3,6 +3,8 @@
 use super::*;
 use crate::analysis::bars::Placement;
 use crate::store::pack::{self, Extent, ViewAndRules};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 fn dump(analysis: &Analysis) -> String {
@@ -122,4 +124,38 @@ fn quoted_kubeadm_output_and_stray_lines_are_no_steps() {
     let application = "2025-03-14T09:00:00Z Error: no such user\n2025-03-14T09:00:01Z + added a line\nNAME: shop\n\
         Mar 14 09:00:02 n1 start-daemon[7]: + sleep 5\n";
     assert!(steps(&format!("{application}{}", boot(0.0))).is_empty());
+}
+
+#[test]
+fn a_later_playbook_does_not_mend_an_earlier_one() {
+    let second = "PLAY [tidy] ***\nTASK [sweep] ***\nPLAY RECAP ***\nn1 : ok=1 changed=0 unreachable=0 failed=0\n";
+    let analysis = analysis(fixture_text("consoles/ansible_profile.log") + second);
+    assert!(analysis.findings[0].text.contains("failed after 30.0 s: connection refused"));
+}
+
+#[test]
+fn helms_error_is_not_part_of_a_warning_above_it() {
+    let console = "2025-03-14T09:15:00Z + helm install web ./web\n\
+        2025-03-14T09:15:01Z W0314 09:15:01.000000      80 warnings.go:70] unknown field\n\
+        2025-03-14T09:20:00Z Error: INSTALLATION FAILED: context deadline exceeded\n";
+    assert!(analysis(console).findings[0].text.contains("failed: context deadline exceeded"));
+}
+
+fn all_lines() -> Vec<String> {
+    let files = std::fs::read_dir(format!("{}/tests/fixtures/consoles", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let mut texts: Vec<String> = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    texts.sort();
+    texts.concat().lines().map(str::to_owned).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn lines_in_any_order_give_no_negative_step(lines in prop::collection::vec(prop::sample::select(all_lines()), 1..80)) {
+        let Ok((log, _)) = read_files(&[("console.log", lines.join("\n").as_bytes())]) else { return Ok(()) };
+        let analysis = analysis_of(log);
+        prop_assert!(analysis.bars.iter().all(|bar| bar.start <= bar.known_end()));
+        prop_assert!(export(Export::Svg, &[analysis]).starts_with("<svg"));
+    }
 }

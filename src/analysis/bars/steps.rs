@@ -6,7 +6,7 @@ use super::{
 };
 use crate::analysis::steps::{self, Certainty, Step, Timing};
 use crate::analysis::{Analysis, Description, Figure, Run, when};
-use crate::model::{Log, StepOutcome};
+use crate::model::{Log, StepOutcome, Tier};
 use crate::time::{Span, Time};
 use crate::words::{self, count};
 use itertools::Itertools;
@@ -91,9 +91,14 @@ impl Tree<'_> {
             is_unfolded: is_large || is_troubled(step) || self.whole == Span::ZERO,
             stands_out: is_large && !step.tier.is_group(),
             segments: step.timing.map(|timing| segments(step, timing)).unwrap_or_default(),
-            ..Bar::new(key, &step.name, start, last, subject)
+            ..Bar::new(key, label(step), start, last, subject)
         }
     }
+}
+
+/// Images differ only after their registry, which would fill the column.
+fn label(step: &Step) -> &str {
+    step.name.rsplit('/').next().filter(|_| step.tier == Tier::Pull).unwrap_or(&step.name)
 }
 
 fn is_troubled(step: &Step) -> bool {
@@ -163,7 +168,9 @@ impl Subject for OneStep {
         };
         let mut tip = vec![format!("{} · {}", bar.label, self.length()), format!("outcome: {}", self.outcome())];
         tip.extend(step.reason.clone().filter(|_| step.has_failed()));
-        Caption { figures: [self.length(), share.unwrap_or_default()], note, tip }
+        // An untimed row has no mark to be red.
+        let figure = if step.has_failed() && step.timing.is_none() { "failed".into() } else { self.length() };
+        Caption { figures: [figure, share.unwrap_or_default()], note, tip }
     }
 
     fn description(&self, analysis: &Analysis, bar: &Bar) -> Option<Description> {
@@ -186,7 +193,7 @@ impl Subject for OneStep {
         Some(Description {
             figures: figures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             explanation: explanation.into(),
-            ..Description::new("Installer step", &bar.label, bar.evidence.iter().copied())
+            ..Description::new("Installer step", &step.name, bar.evidence.iter().copied())
         })
     }
 

@@ -80,7 +80,7 @@ fn failures<'a>(steps: &'a [Step], above: &Path<'a>, went_on: bool) -> Vec<(Path
     let mut found = Vec::new();
     for (index, step) in steps.iter().enumerate().filter(|(_, step)| step.has_failed() || !step.children.is_empty()) {
         let is_repeated =
-            step.tier != Tier::Task && last_success.get(step.name.as_str()).is_some_and(|later| *later > index);
+            step.tier.may_be_repeated() && last_success.get(step.name.as_str()).is_some_and(|later| *later > index);
         let (path, went_on) = ([above, &[step][..]].concat(), went_on || is_ok(step) || is_repeated);
         let within = failures(&step.children, &path, went_on);
         let is_explained = within.iter().any(|(_, inner_went_on)| *inner_went_on == went_on);

@@ -31,6 +31,11 @@ impl Tier {
         matches!(self, JobStep | Play | Task | Phase | Pulls | Pull)
     }
 
+    /// A later step of the same name is another attempt. Tasks and playbooks share names by chance.
+    pub fn may_be_repeated(self) -> bool {
+        matches!(self, Kind | Kubeadm | Command | Release | Listed)
+    }
+
     /// It does no work of its own, so its time is better told by its parts.
     pub fn is_group(self) -> bool {
         matches!(self, Pipeline | Playbook | Play | Kind | Kubeadm)
