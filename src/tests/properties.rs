@@ -11,7 +11,8 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 fn corpus() -> Vec<Vec<u8>> {
-    let formats = std::fs::read_dir(format!("{}/tests/fixtures/formats", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let folder = |name| std::fs::read_dir(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let formats = folder("formats").chain(folder("consoles"));
     let mut files: Vec<Vec<u8>> = formats.map(|entry| std::fs::read(entry.unwrap().path()).unwrap()).collect();
     files.sort();
     // Together they are long enough to be read piece by piece.
