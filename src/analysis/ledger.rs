@@ -1,5 +1,6 @@
 //! A run's span, cut into entries that add up to it.
 
+use super::cluster::StageKind;
 use super::components::Tail;
 use super::{Analysis, Figure, Target};
 use crate::time::Span;
@@ -45,6 +46,9 @@ pub struct Entry {
     pub target: Option<Target>,
     /// For a component, when it was last seen; otherwise its start.
     pub last_sign: Span,
+    /// For a component that pods measure: the time that it waited in each kind of stage.
+    #[serde(default)]
+    pub stages: Vec<(StageKind, Span)>,
     /// Its place among the run's entries.
     pub position: usize,
     /// The entry whose start ends this one's inferred bar.
@@ -62,6 +66,7 @@ fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> Entry {
         figure: Figure::Measured(cost),
         target: None,
         last_sign: start,
+        stages: Vec::new(),
         position: 0,
         next: None,
         keys,
@@ -89,6 +94,7 @@ pub fn of(analysis: &Analysis) -> Vec<Entry> {
             figure: component.figure(),
             target: Some(component.target(log)),
             last_sign: component.last_sign() - log.start,
+            stages: component.stage_totals(),
             next: if let Tail::Until { next, .. } = component.tail { Some(phases + next) } else { None },
             keys: [component.identity.clone(), stems.collect(), vec![format!("label {}", component.label)]],
             ..plain(EntryKind::Component, &component.label, component.start() - log.start, component.charged)
@@ -96,7 +102,9 @@ pub fn of(analysis: &Analysis) -> Vec<Entry> {
     }
     let between = last_sign - first_sign - analysis.components.iter().map(|component| component.charged).sum::<Span>();
     entries.push(plain(EntryKind::Rest, "before the first component", Span::ZERO, before));
-    if between > Span::ZERO {
+    if between < Span::ZERO {
+        entries.push(plain(EntryKind::Rest, "shared by components that overlap", first_sign - log.start, between));
+    } else if between > Span::ZERO {
         entries.push(plain(
             EntryKind::Rest,
             "in parallel installs, restarts and silences",

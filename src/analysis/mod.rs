@@ -5,6 +5,7 @@
 
 pub mod bars;
 pub mod boots;
+pub mod cluster;
 pub mod compare;
 pub mod components;
 mod description;
@@ -35,6 +36,7 @@ pub struct Run {
     pub log: Log,
     /// In order of start.
     pub boots: Vec<boots::Boot>,
+    pub cluster: cluster::Cluster,
     pub stalls: Vec<stalls::Stall>,
     pub outages: Vec<outages::Outage>,
     pub steps: Vec<steps::Step>,
@@ -47,14 +49,19 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(log: Log) -> Run {
+    pub fn new(mut log: Log) -> Run {
+        let boots = boots::find(&log);
+        let cluster = cluster::Cluster::of(&log, boots.iter().find(|boot| boot.new_cluster).map(|boot| boot.start));
+        let steps = steps::find(&log);
+        if log.summary.records() == 0 {
+            log.start = steps.iter().map(|step| step.start).chain(cluster.start()).min().unwrap_or(log.start);
+        }
         let (warnings, density) = warnings::survey(&log, |_| true);
-        let (boots, stalls, outages) = (boots::find(&log), stalls::find(&log), outages::find(&log));
+        let (stalls, outages) = (stalls::find(&log), outages::find(&log));
         let durations = log.requests.iter().fold((SLOW, SLOW, true), |(shortest, longest, traced), request| {
             (shortest.min(request.duration), longest.max(request.duration), traced && request.is(Request::TRACED))
         });
-        let steps = steps::find(&log);
-        let mut run = Run { log, steps, boots, stalls, outages, warnings, density, durations, problems: Vec::new() };
+        let mut run = Run { log, boots, cluster, steps, stalls, outages, warnings, density, durations, problems: Vec::new() };
         run.problems = findings::problems(&run);
         run
     }
@@ -109,6 +116,24 @@ impl Analysis {
         let (components, has_hidden) = components::find(&run, rules);
         let findings = findings::ranked(&run, &components, has_hidden);
         Analysis { bars: bars::Bars::new(&run, &components), run, components, findings }
+    }
+
+    /// For each of the cluster's pods, the label of its component.
+    pub fn components_of_pods(&self) -> Vec<Option<&str>> {
+        let mut labels = vec![None; self.run.cluster.pods.len()];
+        for component in &self.components {
+            component.pods.iter().for_each(|pod| labels[*pod] = Some(component.label.as_str()));
+        }
+        labels
+    }
+
+    /// What to show at first, where the files span far more than the burst of starts that the findings are about.
+    pub fn opening(&self) -> Option<(Time, Time)> {
+        let (cluster, (first, last)) = (&self.run.cluster, self.bars.extent);
+        let burst = cluster.burst.filter(|_| cluster.has_pod_evidence())?;
+        let lead_in = cluster.nodes.iter().map(|node| node.start).chain(self.run.starts().map(|boot| boot.start));
+        let start = lead_in.filter(|start| burst.start - *start < Span::secs(600)).fold(burst.start, Ord::min);
+        (burst.end > start && (burst.end - start).times(3.0) < last - first).then_some((start, burst.end))
     }
 
     pub fn log(&self) -> &Log {

@@ -137,7 +137,7 @@ pub enum PodPhase {
     Failed,
 }
 
-/// What held a pod, or a node, back.
+/// What held a pod back, in the order in which it meets them; or a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Hindrance {
     Scheduler,
@@ -151,6 +151,36 @@ pub enum Hindrance {
     Probe,
     /// The kubelet could not register its node.
     Registration,
+}
+
+/// Reasons that say what a pod waits for.
+const HINDRANCES: &[(&str, Hindrance)] = &[
+    ("FailedScheduling", Hindrance::Scheduler),
+    ("Unschedulable", Hindrance::Scheduler),
+    ("FailedMount", Hindrance::Volume),
+    ("FailedAttachVolume", Hindrance::Volume),
+    ("FailedMapVolume", Hindrance::Volume),
+    ("NetworkNotReady", Hindrance::Network),
+    ("FailedCreatePodSandBox", Hindrance::Sandbox),
+    ("CreatePodSandboxError", Hindrance::Sandbox),
+    ("ImagePullBackOff", Hindrance::Pull),
+    ("ErrImagePull", Hindrance::Pull),
+    ("ErrImageNeverPull", Hindrance::Pull),
+    ("InvalidImageName", Hindrance::Pull),
+    ("ImageInspectError", Hindrance::Pull),
+    ("CreateContainerConfigError", Hindrance::Start),
+    ("CreateContainerError", Hindrance::Start),
+    ("RunContainerError", Hindrance::Start),
+    ("PostStartHookError", Hindrance::Start),
+    ("CrashLoopBackOff", Hindrance::Crash),
+    ("Unhealthy", Hindrance::Probe),
+];
+
+impl Hindrance {
+    /// From the word in an Event, a status or a kubelet's line.
+    pub fn of_reason(reason: &str) -> Option<Hindrance> {
+        HINDRANCES.iter().find(|row| row.0 == reason).map(|row| row.1)
+    }
 }
 
 impl ClusterFact {

@@ -22,32 +22,9 @@ pub struct Event<'a> {
     pub repeated: Option<(Time, u32)>,
 }
 
-/// Reasons that say what a pod waits for.
-const HINDRANCES: &[(&str, Hindrance)] = &[
-    ("FailedScheduling", Hindrance::Scheduler),
-    ("Unschedulable", Hindrance::Scheduler),
-    ("FailedMount", Hindrance::Volume),
-    ("FailedAttachVolume", Hindrance::Volume),
-    ("FailedMapVolume", Hindrance::Volume),
-    ("NetworkNotReady", Hindrance::Network),
-    ("FailedCreatePodSandBox", Hindrance::Sandbox),
-    ("CreatePodSandboxError", Hindrance::Sandbox),
-    ("ImagePullBackOff", Hindrance::Pull),
-    ("ErrImagePull", Hindrance::Pull),
-    ("ErrImageNeverPull", Hindrance::Pull),
-    ("InvalidImageName", Hindrance::Pull),
-    ("ImageInspectError", Hindrance::Pull),
-    ("CreateContainerConfigError", Hindrance::Start),
-    ("CreateContainerError", Hindrance::Start),
-    ("RunContainerError", Hindrance::Start),
-    ("PostStartHookError", Hindrance::Start),
-    ("CrashLoopBackOff", Hindrance::Crash),
-    ("Unhealthy", Hindrance::Probe),
-];
-
 /// `None` for a reason that is no hindrance.
 pub fn hindered(reason: &str, message: &str, observer: &mut Observer) -> Option<ClusterFact> {
-    let by = match HINDRANCES.iter().find(|row| row.0 == reason)?.1 {
+    let by = match Hindrance::of_reason(reason)? {
         Hindrance::Sandbox if ["network", "CNI", "cni"].iter().any(|word| message.contains(word)) => Hindrance::Network,
         by => by,
     };

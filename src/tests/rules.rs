@@ -14,7 +14,7 @@ fn corrected(rules: &[(&str, &str)]) -> Analysis {
 #[test]
 fn renaming_moves_nothing_and_keeps_the_pair() {
     let plain = sample("openstack-keystone-a");
-    let renamed = corrected(&[(&exactly(&plain.components[0].subjects(plain.log())), "ingress")]);
+    let renamed = corrected(&[(&exactly(&plain.components[0].subjects(&plain.run)), "ingress")]);
     assert_eq!((labels(&renamed)[0], &labels(&renamed)[1..]), ("ingress", &labels(&plain)[1..]));
     let comparison = comparing::comparison_of(&[plain, Arc::new(renamed)], 0);
     assert!(comparison.differences(1).iter().all(|difference| difference.change == Change::Same));

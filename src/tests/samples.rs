@@ -26,7 +26,7 @@ fn counts_and_spans() {
         analysis
             .components
             .iter()
-            .flat_map(|bar| bar.subjects(analysis.log()))
+            .flat_map(|bar| bar.subjects(&analysis.run))
             .filter(|name| !name.contains('/'))
             .count()
     };

@@ -59,6 +59,7 @@ pub struct Selection {
 pub enum Tab {
     Differences,
     Phases,
+    Pods,
     Requests,
     Breakdown,
     Warnings,

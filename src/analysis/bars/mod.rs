@@ -6,8 +6,10 @@ mod bar;
 mod boots;
 mod components;
 mod etcd;
+mod nodes;
 mod outages;
 mod phases;
+mod pods;
 mod stalls;
 mod steps;
 mod subject;
@@ -45,20 +47,24 @@ impl Bars {
             extent: (run.log.start, run.log.end),
         };
         boots::add(&mut bars, run);
+        nodes::add(&mut bars, run);
         steps::add(&mut bars, run);
-        components::add(&mut bars, &run.log, components);
+        components::add(&mut bars, run, components);
         stalls::add(&mut bars, run);
         outages::add(&mut bars, run);
         etcd::add(&mut bars, &run.log);
         bars
     }
 
-    /// `parent` must be the bar that was added last, or one of its ancestors. The bar's target gets its ordinal here.
+    /// `parent` must be the bar that was added last, or one of its ancestors. A target that is taken gets an ordinal.
     pub(crate) fn add(&mut self, parent: Option<BarId>, mut bar: Bar) -> BarId {
         let id = self.bars.len();
         bar.parent = parent;
         if let Some(target) = &mut bar.target {
-            *target = self.ordinals.number(*target);
+            let numbered = self.ordinals.number(*target);
+            if self.by_target.contains_key(target) {
+                *target = numbered;
+            }
             self.by_target.insert(*target, id);
         }
         if bar.focus.is_some() {

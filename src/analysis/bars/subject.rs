@@ -25,6 +25,11 @@ pub trait Subject: Send + Sync {
     fn reported_as(&self) -> Option<&'static str> {
         None
     }
+
+    /// The stage that took most of it.
+    fn cause(&self, _: &Analysis) -> Option<&'static str> {
+        None
+    }
 }
 
 /// The words around a bar in the Gantt.

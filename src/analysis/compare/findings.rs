@@ -160,6 +160,8 @@ impl Pair<'_> {
             label: difference.line.label.clone(),
             figures: self.figures(difference)?,
             stalls,
+            delta: difference.delta,
+            stage: difference.stage(),
         };
         Some(self.finding(claim, Tone::Delay, difference.delta.abs(), Some(difference)))
     }

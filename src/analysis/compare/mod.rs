@@ -4,6 +4,7 @@
 
 mod findings;
 
+use super::cluster::StageKind;
 pub use super::ledger::{Entry, EntryKind, HEADINGS, Heading};
 
 use super::digest::Digest;
@@ -64,6 +65,18 @@ pub struct Difference<'a> {
 }
 
 impl Difference<'_> {
+    /// The stage that accounts for most of it, and its own difference. Both runs must have pods to show that.
+    pub fn stage(&self) -> Option<(StageKind, Span)> {
+        let sides = [self.other?, self.baseline?].map(|entry| &entry.stages);
+        let time_in =
+            |kind, side: usize| sides[side].iter().find(|stage| stage.0 == kind).map_or(Span::ZERO, |stage| stage.1);
+        let deltas = sides.iter().copied().flatten().map(|(kind, _)| (*kind, time_in(*kind, 0) - time_in(*kind, 1)));
+        let along = |delta: Span| if self.delta < Span::ZERO { -delta } else { delta };
+        let largest =
+            deltas.max_by_key(|(_, delta)| along(*delta)).filter(|_| sides.iter().all(|side| !side.is_empty()))?;
+        Some(largest).filter(|(_, delta)| along(*delta) >= self.delta.abs().times(0.3) && *delta != Span::ZERO)
+    }
+
     /// What qualifies the figure, in a few words; empty if nothing does.
     pub fn caveat(&self) -> String {
         let mut caveats = Vec::new();

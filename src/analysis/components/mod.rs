@@ -2,14 +2,18 @@
 //!
 //! `signs` picks the events that mean an install, `grouping` sorts them into clusters, `parallel` finds installs that
 //! overlap, and `labels` names a cluster. Here the user's rules are applied and the time is shared out.
+//! Where there are pods, `measured` joins them in and gives the true ends, and `waits` says what each waited for.
 
 mod grouping;
 mod labels;
+mod measured;
 mod parallel;
 mod signs;
 mod vocabulary;
+mod waits;
 
 pub use signs::{Sign, SignKind};
+pub use waits::Wait;
 
 use super::rules::Rules;
 use super::target::Ordinals;
@@ -27,12 +31,20 @@ pub struct Component {
     pub label: String,
     /// What it is recognised by in another run, whatever its label: root domains and Service stems.
     pub identity: Vec<String>,
-    /// In order of time, and never empty.
+    /// In order of time. Empty if only its pods or its Helm release show it.
     pub signs: Vec<Sign>,
+    /// Indices into the cluster's pods and releases.
+    pub pods: Vec<usize>,
+    pub releases: Vec<usize>,
+    /// What its time went to, in order of time. Empty unless pods measure it.
+    pub waits: Vec<Wait>,
+    /// Its first and last evidence.
+    seen: (Time, Time),
     /// First uses of its kinds that came too late to be part of the install.
     pub later_uses: Vec<Sign>,
     pub tail: Tail,
-    /// Its part of the log's span. Each second goes once to the component that spoke last.
+    /// Its part of the log's span. Each second goes once to the component that spoke last, but one that is
+    /// measured has its own length, which may overlap others'.
     pub charged: Span,
     /// A rule of the user's named it.
     pub corrected: bool,
@@ -50,23 +62,46 @@ pub enum Tail {
     Parallel,
     /// The next install comes after a restart, or more than an hour later.
     Interrupted,
+    /// Its last pod came up, or else Helm was done with it.
+    Measured,
+    /// One of its pods is not ready when the evidence ends.
+    Stuck,
+    /// Its pods or its release are seen, but not how they ended.
+    Unfinished,
 }
 
 impl Component {
+    fn new(label: &str, start: Time) -> Component {
+        Component {
+            label: label.into(),
+            identity: Vec::new(),
+            signs: Vec::new(),
+            pods: Vec::new(),
+            releases: Vec::new(),
+            waits: Vec::new(),
+            seen: (start, start),
+            later_uses: Vec::new(),
+            tail: Tail::Open,
+            charged: Span::ZERO,
+            corrected: false,
+            ordinal: 0,
+        }
+    }
+
     pub fn start(&self) -> Time {
-        self.signs[0].time
+        self.seen.0
     }
 
     pub fn last_sign(&self) -> Time {
-        self.signs[self.signs.len() - 1].time
+        self.seen.1
     }
 
     /// `None` when open-ended.
     pub fn end(&self) -> Option<Time> {
         match self.tail {
             Tail::Until { end, .. } => Some(end),
-            Tail::Open => None,
-            Tail::Parallel | Tail::Interrupted => Some(self.last_sign()),
+            Tail::Open | Tail::Stuck => None,
+            Tail::Parallel | Tail::Interrupted | Tail::Measured | Tail::Unfinished => Some(self.last_sign()),
         }
     }
 
@@ -79,8 +114,10 @@ impl Component {
         match self.tail {
             Tail::Until { .. } => Figure::Inferred(self.duration()),
             Tail::Open => Figure::NoEnd,
+            Tail::Measured => Figure::Measured(self.duration()),
+            Tail::Stuck => Figure::AtLeast(self.duration()),
             _ if self.duration() == Span::ZERO => Figure::OneSign,
-            Tail::Parallel | Tail::Interrupted => Figure::AtLeast(self.duration()),
+            Tail::Parallel | Tail::Interrupted | Tail::Unfinished => Figure::AtLeast(self.duration()),
         }
     }
 
@@ -92,13 +129,18 @@ impl Component {
     pub fn target(&self, log: &Log) -> Target {
         Target {
             ordinal: self.ordinal,
-            ..Target::new(Kind::Component, log, self.start(), self.end().unwrap_or(log.end))
+            ..Target::new(Kind::Component, log, self.start(), self.end().unwrap_or(log.end.max(self.last_sign())))
         }
     }
 
-    /// The API groups and Services that rules match it by.
-    pub fn subjects(&self, log: &Log) -> Vec<String> {
-        self.signs.iter().map(|sign| sign.subject(log).to_owned()).sorted().dedup().collect()
+    /// The API groups, Services and groups of pods that rules match it by.
+    pub fn subjects(&self, run: &Run) -> Vec<String> {
+        let (log, cluster) = (&run.log, &run.cluster);
+        let of_signs = self.signs.iter().map(|sign| sign.subject(log).to_owned());
+        let of_pods = self.pods.iter().map(|pod| measured::subject_of_pod(log, &cluster.pods[*pod]));
+        let of_releases =
+            self.releases.iter().map(|release| measured::subject_of_release(log, &cluster.releases[*release]));
+        of_signs.chain(of_pods).chain(of_releases).sorted().dedup().collect()
     }
 }
 
@@ -110,6 +152,7 @@ pub fn find(run: &Run, rules: &Rules) -> (Vec<Component>, bool) {
     let clusters = grouping::group(log, &mut signs, &crowded);
     let (mut components, has_hidden) = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
     share_out_time(&mut components, &crowded, &run.restarts());
+    let has_hidden = has_hidden | measured::join(&mut components, run, rules);
     let mut ordinals = Ordinals::default();
     for component in &mut components {
         component.ordinal = ordinals.number(component.target(log)).ordinal;
@@ -141,20 +184,11 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Ve
             continue;
         }
         let index = *index_of.entry(key).or_insert_with(|| {
-            let (label, identity, signs, later_uses) = (label.to_owned(), Vec::new(), Vec::new(), Vec::new());
-            components.push(Component {
-                label,
-                identity,
-                signs,
-                later_uses,
-                tail: Tail::Open,
-                charged: Span::ZERO,
-                corrected: false,
-                ordinal: 0,
-            });
+            components.push(Component::new(label, sign.time));
             components.len() - 1
         });
         let component = &mut components[index];
+        component.seen.1 = sign.time;
         component.corrected |= rule.is_some();
         component.identity.push(sign.identity(log));
         component

@@ -4,6 +4,7 @@
 
 pub mod claims;
 mod installer;
+mod cluster;
 mod lifecycle;
 mod requests;
 mod sentences;
@@ -85,14 +86,18 @@ pub(super) fn problems(run: &Run) -> Vec<Finding> {
     kinds.into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)).collect()
 }
 
+/// The first says how the bring-up went, from the best evidence there is.
 pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> Vec<Finding> {
     let mut findings = run.problems.clone();
+    let of_cluster = cluster::verdict(run, components);
     let has_failed = findings.iter().any(|finding| finding.tone == Tone::Failure);
-    let verdict = installer::verdict(run).filter(|_| !has_failed);
-    findings.extend(installer::findings(run, verdict.is_some()));
-    findings.push(verdict.unwrap_or_else(|| summary::overview(run, components, has_hidden)));
+    let of_installer = installer::verdict(run).filter(|_| !has_failed && of_cluster.is_none());
+    findings.extend(installer::findings(run, of_installer.is_some()));
+    findings.extend(cluster::findings(run, components).into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)));
     findings.extend(summary::parallel(run, components));
-    rank(findings)
+    let verdict = of_cluster.or(of_installer).unwrap_or_else(|| summary::overview(run, components, has_hidden));
+    findings.retain(|finding| *finding != verdict);
+    [verdict].into_iter().chain(rank(findings)).collect()
 }
 
 pub fn rank(mut findings: Vec<Finding>) -> Vec<Finding> {

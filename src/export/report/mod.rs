@@ -1,6 +1,7 @@
 //! The JSON report, one file for each group of sections. Scripts rely on the field names, which `docs/reports.md` lists.
 
 mod apiserver;
+mod cluster;
 mod compared;
 mod findings;
 mod phases;
@@ -20,11 +21,14 @@ const FORMAT: u32 = 1;
 #[derive(Serialize)]
 struct Report<'a> {
     format: u32,
+    started_at: Option<String>,
     records: usize,
     duration_s: f64,
     boots: Vec<apiserver::Boot<'a>>,
     phases: Vec<phases::Phase<'a>>,
     steps: Vec<steps::Step<'a>>,
+    nodes: Vec<cluster::Node<'a>>,
+    pods: Vec<cluster::Pod<'a>>,
     #[serde(serialize_with = "requests::serialize")]
     requests: &'a Log,
     stalls: Vec<apiserver::Stall<'a>>,
@@ -56,11 +60,14 @@ fn report(analysis: &Analysis) -> Report<'_> {
     let notes = log.summary.notes.iter().filter(|note| note.kind != NoteKind::Recognised);
     Report {
         format: FORMAT,
+        started_at: log.summary.year_known.then(|| log.start.rfc3339()),
         records: log.summary.records(),
         duration_s: log.span().as_secs(),
         boots: apiserver::boots(run),
         phases: phases(analysis),
         steps: steps::steps(run),
+        nodes: cluster::nodes(analysis),
+        pods: cluster::pods(analysis),
         requests: log,
         stalls: apiserver::stalls(run),
         webhooks: apiserver::webhooks(run),

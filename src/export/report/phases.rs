@@ -1,7 +1,7 @@
 //! The section on phases and components.
 
-use crate::analysis::Analysis;
 use crate::analysis::bars::End;
+use crate::analysis::{Analysis, Figure};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -13,6 +13,8 @@ pub struct Phase<'a> {
     pub end_s: Option<f64>,
     pub charged_s: f64,
     pub inferred: bool,
+    pub end: &'static str,
+    pub cause: Option<&'static str>,
 }
 
 /// Control-plane phases and components, in order of start.
@@ -27,6 +29,13 @@ pub fn phases(analysis: &Analysis) -> Vec<Phase<'_>> {
             end_s: bar.end.time().map(|end| log.elapsed(end)),
             charged_s: bar.charged.as_secs(),
             inferred: matches!(bar.end, End::Inferred(_)),
+            end: match bar.end {
+                End::Measured(_) if matches!(bar.figure, Figure::Measured(_)) => "measured",
+                End::Inferred(_) => "inferred",
+                // Where only a part of it was observed, its last sign is not its end.
+                End::Measured(_) | End::Open => "open",
+            },
+            cause: bar.subject.cause(analysis),
         })
     });
     let mut phases: Vec<Phase> = phases.collect();

@@ -1,5 +1,6 @@
 //! The workbench's tables. Rows are made on demand, so a table of millions costs only an index.
 
+mod pods;
 mod requests;
 mod small;
 
@@ -72,6 +73,7 @@ pub fn of(tab: Tab, query: &Query) -> Table {
     match tab {
         Tab::Differences => small::differences(query),
         Tab::Phases => small::phases(query),
+        Tab::Pods => pods::list(query),
         Tab::Requests => requests::list(query),
         Tab::Breakdown => requests::breakdown(query),
         Tab::Warnings => small::warnings(query),

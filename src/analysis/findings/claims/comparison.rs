@@ -1,6 +1,7 @@
 //! Claims about one run against the baseline.
 
 use super::Claim;
+use crate::analysis::cluster::StageKind;
 use crate::analysis::{Figure, Moment};
 use crate::model::Policy;
 use crate::time::Span;
@@ -24,6 +25,9 @@ pub enum ComparisonClaim {
         label: String,
         figures: Sides<(char, Figure)>,
         stalls: Option<StallsDuring>,
+        delta: Span,
+        /// The stage that changed most in the same direction, and by how much.
+        stage: Option<(StageKind, Span)>,
     },
     OnlyInOne {
         run: char,

@@ -1,6 +1,7 @@
 //! What a finding says, as data. A claim owns its figures, so it can be worded without the log.
 
 pub mod apiserver;
+pub mod cluster;
 pub mod comparison;
 pub mod installer;
 pub mod summary;
@@ -12,6 +13,7 @@ pub enum Claim {
     Summary(summary::SummaryClaim),
     Apiserver(apiserver::ApiserverClaim),
     Installer(installer::InstallerClaim),
+    Cluster(cluster::ClusterClaim),
     Comparison(comparison::ComparisonClaim),
 }
 
@@ -22,6 +24,7 @@ impl Claim {
             Claim::Summary(claim) => claim.into(),
             Claim::Apiserver(claim) => claim.into(),
             Claim::Installer(claim) => claim.into(),
+            Claim::Cluster(claim) => claim.into(),
             Claim::Comparison(claim) => claim.into(),
         }
     }

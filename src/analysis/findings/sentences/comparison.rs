@@ -17,13 +17,17 @@ pub fn of(claim: &ComparisonClaim) -> Sentence {
             ),
             "The log does not say whether the job failed there. See the installer's output.",
         ),
-        ComparisonClaim::Changed { label, figures, stalls } => {
+        ComparisonClaim::Changed { label, figures, stalls, delta, stage } => {
+            let why = stage.map_or(String::new(), |(kind, part)| {
+                let share = if part.abs() >= delta.abs().times(0.95) { "all".into() } else { part.abs().to_string() };
+                format!(": {}, {share} of it {}", delta.signed(), super::cluster::in_stage(kind))
+            });
             let Sides { this: (this, ours), baseline: (base, theirs) } = figures;
             let overlap = stalls.map_or(String::new(), |StallsDuring { run, count: stalls, total }| {
                 format!("; in {run}, {} of {total} in all overlapped it", count(stalls, "stall"))
             });
             say(
-                format!("{label} took {ours} in {this} against {theirs} in {base}{overlap}."),
+                format!("{label} took {ours} in {this} against {theirs} in {base}{why}{overlap}."),
                 "Its details show the log lines behind the bar.",
             )
         }

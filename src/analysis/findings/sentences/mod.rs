@@ -1,6 +1,7 @@
 //! Claims in words, one file for each area.
 
 mod apiserver;
+mod cluster;
 mod comparison;
 mod installer;
 mod summary;
@@ -24,6 +25,7 @@ pub fn of(claim: &Claim) -> Sentence {
         Claim::Summary(claim) => summary::of(claim),
         Claim::Apiserver(claim) => apiserver::of(claim),
         Claim::Installer(claim) => installer::of(claim),
+        Claim::Cluster(claim) => cluster::of(claim),
         Claim::Comparison(claim) => comparison::of(claim),
     }
 }
