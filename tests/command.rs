@@ -55,10 +55,8 @@ fn compares_with_rules() {
 
 #[test]
 fn searches_a_folder() {
-    assert!(
-        printed(&["report", "--format", "json", "tests/fixtures/recorded/"])
-            .contains("whose name suggests no apiserver")
-    );
+    let report = printed(&["report", "--format", "json", "tests/fixtures/recorded/"]);
+    assert!(report.contains("11 files of applications, or with nothing about a bring-up"));
 }
 
 #[test]

@@ -108,6 +108,8 @@ pub enum ClusterFact {
 pub enum OwnerKind {
     ReplicaSet,
     Job,
+    /// One whose name is a workload's.
+    Workload,
     Other,
 }
 
@@ -116,6 +118,7 @@ impl OwnerKind {
         match kind {
             "ReplicaSet" => OwnerKind::ReplicaSet,
             "Job" => OwnerKind::Job,
+            "Deployment" | "DaemonSet" | "StatefulSet" | "CronJob" | "ReplicationController" => OwnerKind::Workload,
             _ => OwnerKind::Other,
         }
     }

@@ -11,9 +11,10 @@ use crate::view::tables::{self, Query};
 use crate::words;
 use leptos::prelude::*;
 
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 7] = [
     (Tab::Differences, "Differences"),
     (Tab::Phases, "Phases"),
+    (Tab::Pods, "Pods"),
     (Tab::Requests, "Requests"),
     (Tab::Breakdown, "Breakdown"),
     (Tab::Warnings, "Warnings"),

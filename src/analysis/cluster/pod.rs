@@ -33,6 +33,8 @@ pub struct Pod {
     pub problem: Option<Problem>,
     /// Its object shows it ready, or done, even if not since when.
     pub is_up: bool,
+    /// It was deleted, or has no object although its neighbours have.
+    pub is_gone: bool,
     /// By how much its node's clock has it start before it was made.
     pub disorder: Span,
     pub records: Vec<RecordId>,
@@ -192,6 +194,7 @@ impl Pod {
             started,
             ready,
             restarts: milestones.containers.iter().fold(0, |sum, container| sum.saturating_add(container.restarts)),
+            is_gone: problems::is_gone(dossier, &milestones, ends),
             is_up: matches!(milestones.phase, Some(PodPhase::Ready | PodPhase::Succeeded)),
             disorder: first_activity.map_or(Span::ZERO, |first| (start - first).max(Span::ZERO)),
             records: records.chain(dossier.seen.first().map(|seen| seen.at.record)).unique().collect(),

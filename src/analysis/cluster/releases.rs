@@ -74,7 +74,8 @@ impl<'a> Owners<'a> {
                 Some(self.owner_of.get(&(namespace, set)).copied().unwrap_or(without_generated(set)))
             }
             Some((OwnerKind::Job, job)) => Some(without_ordinal(job, 8)),
-            Some((OwnerKind::Other, owner)) => Some(owner),
+            Some((OwnerKind::Workload, owner)) => Some(owner),
+            Some((OwnerKind::Other, owner)) => Some(if name.starts_with(owner) { without_generated(owner) } else { without_generated(name) }),
             None => Some(without_ordinal(without_generated(without_generated(name)), 1))
                 .filter(|stem| *stem != name && !has_object),
         };

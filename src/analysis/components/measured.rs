@@ -13,6 +13,9 @@ use itertools::Itertools;
 /// Signs and pods further apart than this are not of one install.
 const ONE_INSTALL: Span = Span::secs(600);
 
+/// After this long, another pod of the same workload is a replacement, or is for a node that joined later.
+const ONE_ROLLOUT: Span = Span::secs(60);
+
 /// The pods and the release that share a namespace and a group.
 #[derive(Default)]
 struct Group {
@@ -186,9 +189,10 @@ fn absorb(component: &mut Component, other: Component) {
 fn first_pods<'a>(component: &Component, run: &'a Run) -> Vec<(usize, &'a Pod)> {
     let pods = || component.pods.iter().map(|index| (*index, &run.cluster.pods[*index]));
     let first = pods().position(|(_, pod)| run.cluster.is_in_burst(pod)).unwrap_or(0);
-    let mut reach = None;
-    let follows_on = |(_, pod): &(usize, &Pod)| {
-        let follows = reach.is_none_or(|reach| pod.start - reach <= ONE_INSTALL);
+    let (mut reach, mut workloads) = (None, foldhash::HashSet::default());
+    let follows_on = |(_, pod): &(usize, &'a Pod)| {
+        let longest_pause = if workloads.insert(&pod.workload) { ONE_INSTALL } else { ONE_ROLLOUT };
+        let follows = reach.is_none_or(|reach| pod.start - reach <= longest_pause);
         reach = reach.max(Some(pod.end));
         follows
     };

@@ -65,7 +65,7 @@ impl State {
         let text = super::browser::bytes(&part)
             .await
             .ok()
-            .map(|bytes| crate::read::reread(&bytes))
+            .map(|bytes| crate::parse::record_text(&bytes))
             .filter(|text| !text.is_empty());
         if text.is_none() {
             self.messages.refusal.set(Some(format!(

@@ -114,8 +114,8 @@ pub struct Last {
     /// Since the first sign of the burst.
     pub after: Span,
     pub ending: PodEnd,
-    /// Other pods were made long before or after, and are not meant.
-    pub of_burst: Option<usize>,
+    /// Other pods were made long before or after, and are not meant: whether this burst is the bring-up.
+    pub of_burst: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ pub fn findings(run: &Run, components: &[Component]) -> Vec<Vec<Finding>> {
         failures::pods(run),
         failures::releases(run),
         time::slow_components(run, components),
-        time::totals(run),
+        time::totals(run, components),
         Vec::from_iter(time::idle(run, components)),
         Vec::from_iter(time::sequential(run, components)),
         Vec::from_iter(other_starts(run)),

@@ -82,7 +82,7 @@ fn covered(ranges: impl Iterator<Item = (Time, Time)>) -> Span {
 }
 
 /// Pods wait side by side, so a total is the time in which any of them did.
-pub fn totals(run: &Run) -> Vec<Finding> {
+pub fn totals(run: &Run, components: &[Component]) -> Vec<Finding> {
     let (log, cluster) = (&run.log, &run.cluster);
     let pods = cluster.pods.iter().filter(|pod| cluster.is_in_burst(pod));
     // What still holds a pod back has a finding of its own.
@@ -94,7 +94,16 @@ pub fn totals(run: &Run) -> Vec<Finding> {
     });
     let waits = stages
         .filter(|(_, stage)| (stage.kind == StageKind::Pull || stage.by.is_some()) && stage.length() >= Span::secs(1));
+    let named = longest(run, components);
     let finding = |waits: Vec<(&Pod, &Stage)>| {
+        // One component's own finding says the same, except for the names of images.
+        let is_all_in = |component: &&Component| {
+            let groups = component.waits.iter().map(|wait| &cluster.pods[wait.pod].group).dedup().collect_vec();
+            waits.iter().all(|(pod, stage)| stage.by.is_some() && groups.contains(&&pod.group))
+        };
+        if named.iter().any(is_all_in) {
+            return None;
+        }
         let total = Some(covered(waits.iter().map(|(_, stage)| (stage.start, stage.end))))
             .filter(|total| *total >= WORTH_SAYING)?;
         let pods = waits.iter().unique_by(|(pod, _)| (pod.namespace, pod.name)).count();
@@ -128,7 +137,7 @@ pub fn totals(run: &Run) -> Vec<Finding> {
 /// Stretches in which no pod, node, server or other component was starting.
 pub fn idle(run: &Run, components: &[Component]) -> Option<Finding> {
     let (log, cluster) = (&run.log, &run.cluster);
-    let burst = cluster.burst.filter(|_| measured(run, components).next().is_some())?;
+    let burst = cluster.burst.filter(|burst| (burst.is_bring_up || burst.pods == cluster.pods.len()) && measured(run, components).next().is_some())?;
     let pods = cluster.pods.iter().filter(|pod| cluster.is_in_burst(pod));
     // A pod whose end is not known may have been starting at any time after.
     let unknown_from = pods.clone().filter(|pod| pod.ending == PodEnd::Unseen && pod.is_up).map(|pod| pod.end).min();

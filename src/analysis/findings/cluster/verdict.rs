@@ -31,14 +31,14 @@ pub fn verdict(run: &Run, components: &[Component]) -> Option<Finding> {
             .then(|| Finding::new(claim, Tone::Summary, log.span(), evidence));
     }
     let stuck = failures::not_ready(run);
-    // A pod that was replaced before it ran, or a Job's attempt that a later one made good, is no part of the result.
-    let is_counted = |pod: &&Pod| pod.problem.is_none() && (pod.came_up() || pod.is_up);
+    // A pod that was replaced, or a Job's attempt that a later one made good, is no part of the result.
+    let is_counted = |pod: &&Pod| pod.problem.is_none() && !pod.is_gone && (pod.came_up() || pod.is_up);
     let up = cluster.pods.iter().filter(is_counted).collect_vec();
     let ready = up.iter().filter(|pod| pod.is_up || pod.ending != PodEnd::Started).count();
     let last = cluster
         .pods
         .iter()
-        .filter(|pod| pod.came_up() && pod.problem.is_none() && cluster.is_in_burst(pod))
+        .filter(|pod| pod.came_up() && pod.problem.is_none() && !pod.is_gone && cluster.is_in_burst(pod))
         .max_by_key(|pod| pod.end);
     let longest = time::longest(run, components);
     let claim = BringUp {
@@ -51,7 +51,7 @@ pub fn verdict(run: &Run, components: &[Component]) -> Option<Finding> {
             at: Moment::of(log, pod.end),
             after: pod.end - burst.start,
             ending: pod.ending,
-            of_burst: Some(burst.pods).filter(|pods| *pods < cluster.pods.len()),
+            of_burst: (burst.pods < cluster.pods.len()).then_some(burst.is_bring_up),
         }),
         longest: longest.iter().take(3).map(|component| (component.label.clone(), component.duration())).collect(),
     };

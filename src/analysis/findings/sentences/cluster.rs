@@ -199,9 +199,8 @@ fn last_pod(last: &Last, pods: usize) -> String {
     };
     match last.of_burst {
         _ if pods == 1 => format!(", and was {did} at {}", last.at),
-        Some(burst) => {
-            format!(", {} of them in one burst of {} that ended with {}", words::number(burst), last.after, last.label)
-        }
+        Some(true) => format!(", the last of the bring-up ({}) {did} at {}", last.label, last.at),
+        Some(false) => format!(", the last of the latest burst ({}) {did} {} after that began", last.label, last.after),
         None => format!(", the last ({}) {did} at {}", last.label, last.at),
     }
 }
@@ -213,7 +212,7 @@ fn not_ready(claim: &NotReady) -> Sentence {
     let state = match claim {
         NotReady { has_ended: true, .. } => format!("failed at {since}"),
         NotReady { has_run: false, .. } => "never started".into(),
-        NotReady { restarts: 0, .. } => format!("is not ready, since {since}"),
+        NotReady { restarts: 0, .. } => format!("has not been ready since {since}"),
         NotReady { restarts, .. } => format!("is not ready after {}", count(*restarts as usize, "restart")),
     };
     let next = match problem.by {
