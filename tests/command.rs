@@ -55,8 +55,12 @@ fn compares_with_rules() {
 
 #[test]
 fn searches_a_folder() {
-    let report = printed(&["report", "--format", "json", "tests/fixtures/recorded/"]);
-    assert!(report.contains("11 files of applications, or with nothing about a bring-up"));
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("searched");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::copy("tests/fixtures/samples/ceph-csi.log", folder.join("any-name.txt")).unwrap();
+    std::fs::write(folder.join("app.log"), "Listening on :8080\n").unwrap();
+    let report = printed(&["report", "--format", "json", folder.to_str().unwrap()]);
+    assert!(report.contains("\"records\": 171") && report.contains("1 file of applications, or with nothing about"));
 }
 
 #[test]

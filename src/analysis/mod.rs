@@ -54,14 +54,20 @@ impl Run {
         let cluster = cluster::Cluster::of(&log, boots.iter().find(|boot| boot.new_cluster).map(|boot| boot.start));
         let steps = steps::find(&log);
         if log.summary.records() == 0 {
-            log.start = steps.iter().map(|step| step.start).chain(cluster.start()).min().unwrap_or(log.start);
+            log.start = steps::extent(&steps)
+                .map(|(start, _)| start)
+                .into_iter()
+                .chain(cluster.start())
+                .min()
+                .unwrap_or(log.start);
         }
         let (warnings, density) = warnings::survey(&log, |_| true);
         let (stalls, outages) = (stalls::find(&log), outages::find(&log));
         let durations = log.requests.iter().fold((SLOW, SLOW, true), |(shortest, longest, traced), request| {
             (shortest.min(request.duration), longest.max(request.duration), traced && request.is(Request::TRACED))
         });
-        let mut run = Run { log, boots, cluster, steps, stalls, outages, warnings, density, durations, problems: Vec::new() };
+        let mut run =
+            Run { log, boots, cluster, steps, stalls, outages, warnings, density, durations, problems: Vec::new() };
         run.problems = findings::problems(&run);
         run
     }

@@ -78,7 +78,9 @@ fn runs(dossier: &Dossier, name: Name, about: Option<(ContainerRole, Name)>, arr
         })
     };
     // An Event's repeats come after its first time, even within the same second.
-    let first_restart = starts().find(|(seen, attempt)| *attempt > Some(0) && seen.witness != Witness::Event).map(|(seen, _)| seen.at.time);
+    let first_restart = starts()
+        .find(|(seen, attempt)| *attempt > Some(0) && seen.witness != Witness::Event)
+        .map(|(seen, _)| seen.at.time);
     let may_be_first = |(seen, attempt): &(&Seen, Option<u32>)| match (attempt, first_restart) {
         (Some(attempt), _) => *attempt == 0,
         (None, None) => {

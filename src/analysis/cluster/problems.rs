@@ -18,13 +18,47 @@ pub struct Ends {
 }
 
 impl Ends {
-    fn is_deleted(dossier: &Dossier) -> bool {
+    pub fn of(log: &Log, dossiers: &[Dossier], edge: Time) -> Ends {
+        let records = log.order.iter().map(|id| log.record(*id));
+        let has_object =
+            |dossier: &&Dossier| dossier.all(|fact| matches!(fact, ClusterFact::Fetched { .. })).next().is_some();
+        Ends {
+            edge,
+            of_streams: if dossiers.is_empty() {
+                HashMap::default()
+            } else {
+                records.map(|record| (record.stream, record.time)).collect()
+            },
+            fetched: dossiers.iter().filter(has_object).map(|dossier| dossier.pod.namespace).collect(),
+        }
+    }
+}
+
+/// Whether a fact shows that the pod got past a hindrance.
+pub fn overcomes(fact: ClusterFact, hindrance: Hindrance) -> bool {
+    use ClusterFact::*;
+    let last_overcome = match fact {
+        Scheduled | Admitted | MountsVolume => Hindrance::Scheduler,
+        StartsSandbox => Hindrance::Volume,
+        SandboxReady { .. } | StartsPull { .. } | ImagePresent => Hindrance::Sandbox,
+        Hindered { by, .. } if by >= Hindrance::Pull => Hindrance::Sandbox,
+        Hindered { by, .. } if by > Hindrance::Scheduler => Hindrance::Scheduler,
+        Pulled { .. } => Hindrance::Pull,
+        Started { .. } | Running => Hindrance::Start,
+        Ready => Hindrance::Probe,
+        _ => return false,
+    };
+    hindrance <= last_overcome
+}
+
+fn is_deleted(dossier: &Dossier) -> bool {
     let last = dossier.all(|fact| matches!(fact, ClusterFact::Deleted | ClusterFact::Started { .. })).next_back();
     last.is_some_and(|seen| seen.fact == ClusterFact::Deleted)
 }
 
 pub fn is_gone(dossier: &Dossier, milestones: &Milestones, ends: &Ends) -> bool {
-    milestones.phase.is_none() && (is_deleted(dossier) || (ends.fetched.contains(&dossier.pod.namespace) && !dossier.is_static()))
+    milestones.phase.is_none()
+        && (is_deleted(dossier) || (ends.fetched.contains(&dossier.pod.namespace) && !dossier.is_static()))
 }
 
 pub fn of(log: &Log, dossier: &Dossier, milestones: &Milestones, ends: &Ends) -> Option<Problem> {
@@ -71,9 +105,7 @@ pub fn of(log: &Log, dossier: &Dossier, milestones: &Milestones, ends: &Ends) ->
                 _ => Problem { reason: text(reason), message: text(message), by, since: since(by, at) },
             })
         }
-        _ if is_gone(dossier, milestones, ends) || milestones.finished.is_some() => {
-            None
-        }
+        _ if is_gone(dossier, milestones, ends) || milestones.finished.is_some() => None,
         _ => {
             let (seen, by, reason, message) = standing?;
             goes_on(log, dossier, seen, by, ends).then(|| Problem {

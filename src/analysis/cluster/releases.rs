@@ -75,7 +75,9 @@ impl<'a> Owners<'a> {
             }
             Some((OwnerKind::Job, job)) => Some(without_ordinal(job, 8)),
             Some((OwnerKind::Workload, owner)) => Some(owner),
-            Some((OwnerKind::Other, owner)) => Some(if name.starts_with(owner) { without_generated(owner) } else { without_generated(name) }),
+            Some((OwnerKind::Other, owner)) => {
+                Some(if name.starts_with(owner) { without_generated(owner) } else { without_generated(name) })
+            }
             None => Some(without_ordinal(without_generated(without_generated(name)), 1))
                 .filter(|stem| *stem != name && !has_object),
         };

@@ -3,8 +3,8 @@
 //! The modules here decide what is claimed, `claims` holds that as data, and `sentences` alone words it.
 
 pub mod claims;
-mod installer;
 mod cluster;
+mod installer;
 mod lifecycle;
 mod requests;
 mod sentences;
@@ -93,7 +93,9 @@ pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> V
     let has_failed = findings.iter().any(|finding| finding.tone == Tone::Failure);
     let of_installer = installer::verdict(run).filter(|_| !has_failed && of_cluster.is_none());
     findings.extend(installer::findings(run, of_installer.is_some()));
-    findings.extend(cluster::findings(run, components).into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)));
+    findings.extend(
+        cluster::findings(run, components).into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)),
+    );
     findings.extend(summary::parallel(run, components));
     let verdict = of_cluster.or(of_installer).unwrap_or_else(|| summary::overview(run, components, has_hidden));
     findings.retain(|finding| *finding != verdict);

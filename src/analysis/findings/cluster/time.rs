@@ -137,7 +137,9 @@ pub fn totals(run: &Run, components: &[Component]) -> Vec<Finding> {
 /// Stretches in which no pod, node, server or other component was starting.
 pub fn idle(run: &Run, components: &[Component]) -> Option<Finding> {
     let (log, cluster) = (&run.log, &run.cluster);
-    let burst = cluster.burst.filter(|burst| (burst.is_bring_up || burst.pods == cluster.pods.len()) && measured(run, components).next().is_some())?;
+    let burst = cluster.burst.filter(|burst| {
+        (burst.is_bring_up || burst.pods == cluster.pods.len()) && measured(run, components).next().is_some()
+    })?;
     let pods = cluster.pods.iter().filter(|pod| cluster.is_in_burst(pod));
     // A pod whose end is not known may have been starting at any time after.
     let unknown_from = pods.clone().filter(|pod| pod.ending == PodEnd::Unseen && pod.is_up).map(|pod| pod.end).min();
