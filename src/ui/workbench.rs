@@ -5,9 +5,9 @@ use super::state::{Dialog, State, derived, part};
 use super::table::table;
 use super::widgets::{button, checkbox, choice, toggle};
 use crate::model::NoteKind;
-use crate::view::Tab;
 use crate::view::facet::Facet;
 use crate::view::tables::{self, Query};
+use crate::view::{Tab, TableChoices};
 use crate::words;
 use leptos::prelude::*;
 
@@ -77,9 +77,40 @@ fn reading(state: State) -> String {
     )
 }
 
+/// A signal for one of the tables' choices, which follows the view and writes back to it.
+fn chosen<T: Copy + PartialEq + Send + Sync + 'static>(
+    state: State,
+    read: impl Fn(&TableChoices) -> T + Copy + 'static,
+    write: impl Fn(&mut TableChoices, T) + 'static,
+) -> RwSignal<T> {
+    let view = state.scene.view;
+    let signal = RwSignal::new(read(&view.read_untracked().tables));
+    Effect::new(move |_| {
+        let value = signal.get();
+        if value != read(&view.read_untracked().tables) {
+            view.update(|view| write(&mut view.tables, value));
+        }
+    });
+    Effect::new(move |before: Option<T>| {
+        let value = read(&view.read().tables);
+        if before.is_some_and(|before| before != value) && value != signal.get_untracked() {
+            signal.set(value);
+        }
+        value
+    });
+    signal
+}
+
 fn panel(state: State, tab: Tab) -> AnyView {
-    let (sort, facet, with_harmless, run) =
-        (RwSignal::new(None), RwSignal::new(Facet::Resource), RwSignal::new(false), RwSignal::new(None));
+    let sort = chosen(
+        state,
+        move |tables| tables.orders.get(&tab).copied(),
+        move |tables, sort| tables.orders.extend(sort.map(|sort| (tab, sort))),
+    );
+    let facet =
+        chosen(state, |tables| tables.breakdown.unwrap_or(Facet::Resource), |tables, by| tables.breakdown = Some(by));
+    let with_harmless = chosen(state, |tables| tables.with_harmless, |tables, with| tables.with_harmless = with);
+    let run = chosen(state, |tables| tables.run, |tables, run| tables.run = run);
     let window = RwSignal::new(state.scene.window.get_untracked());
     Effect::new(move |_| {
         let now = state.scene.window.get();

@@ -30,6 +30,7 @@ pub struct View {
     /// Clock time instead of elapsed time.
     pub clock: bool,
     pub tab: Option<Tab>,
+    pub tables: TableChoices,
     /// The keys of Gantt rows that are folded or unfolded against their default.
     pub toggled: Vec<String>,
     pub baseline: usize,
@@ -48,13 +49,26 @@ impl View {
     }
 }
 
+/// How the tables are set.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TableChoices {
+    /// Of the tables that are not in their first order.
+    pub orders: std::collections::BTreeMap<Tab, tables::Sort>,
+    /// What the breakdown is by; `None` for the resource.
+    pub breakdown: Option<Facet>,
+    pub with_harmless: bool,
+    /// Which of several runs they list.
+    pub run: Option<usize>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Selection {
     pub run: usize,
     pub target: Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum Tab {
     Differences,

@@ -50,7 +50,7 @@ pub enum Action {
     Filter(Facet, String),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Sort {
     pub column: usize,
     pub descending: bool,
