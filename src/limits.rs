@@ -23,7 +23,7 @@ pub const YAML_ALIASES: usize = 100;
 /// Pods and containers that one file interleaves, and texts in one link.
 pub const STREAMS: usize = 4096;
 /// A name taken from the log: a Service, a user agent, a message.
-pub const NAME_BYTES: usize = 512;
+pub const NAME_BYTES: usize = 1024;
 /// Distinct warning messages; the rest share one group.
 pub const WARNING_GROUPS: usize = 2000;
 /// Links are made up to this length, which chats and trackers still take.

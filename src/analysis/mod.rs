@@ -5,6 +5,7 @@
 
 pub mod bars;
 pub mod boots;
+pub mod clients;
 pub mod cluster;
 pub mod compare;
 pub mod components;
@@ -61,8 +62,9 @@ impl Run {
                 .min()
                 .unwrap_or(log.start);
         }
-        let (warnings, density) = warnings::survey(&log, |_| true);
         let (stalls, outages) = (stalls::find(&log), outages::find(&log));
+        let warnings = warnings::assess(&mut log, &boots);
+        let density = warnings::density(&log);
         let durations = log.requests.iter().fold((SLOW, SLOW, true), |(shortest, longest, traced), request| {
             (shortest.min(request.duration), longest.max(request.duration), traced && request.is(Request::TRACED))
         });
@@ -113,7 +115,7 @@ pub struct Analysis {
     pub run: Arc<Run>,
     pub components: Vec<components::Component>,
     pub bars: bars::Bars,
-    /// By rank. The first says where the time went.
+    /// By rank. The first says what failed, or else where the time went.
     pub findings: Vec<findings::Finding>,
 }
 

@@ -1,7 +1,7 @@
 //! Stalls: slow requests that were held up together, and by what.
 
 use super::{Kind, Target, grouped};
-use crate::model::{EtcdEvent, Fact, Log, Name, Producer, Request, SLOW, Trouble, Verb};
+use crate::model::{EtcdEvent, Fact, Log, Name, Observation, Producer, Request, SLOW, Trouble, Verb};
 use crate::time::{Span, Time};
 use crate::words;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,8 @@ pub struct Stall {
 pub enum Cause {
     /// Its requests spent their time in etcd calls.
     Etcd,
-    /// No step times etcd, but reads, which skip admission, were released together with the rest.
+    /// No step times etcd, but reads, which skip admission, were released together with the rest, or the
+    /// datastore's own log reports as much slowness.
     EtcdInferred,
     Webhook(Name),
     Unknown,
@@ -81,7 +82,8 @@ impl Stall {
 pub fn find(log: &Log) -> Vec<Stall> {
     // Requests behind a webhook are chained apart from the rest, so that they never lengthen a stall of etcd.
     let finder = Finder { log, etcd_log: etcd_log_range(log) };
-    let slow = (0..log.requests.len() as u32).filter(|index| finder.request(index).duration >= SLOW);
+    let slow = (0..log.requests.len() as u32)
+        .filter(|index| finder.request(index).duration >= SLOW && !finder.request(index).waited_inside());
     let (behind_webhook, others): (Vec<u32>, Vec<u32>) =
         slow.partition(|index| finder.request(index).waited_for_webhook());
     let mut stalls = Vec::new();
@@ -178,9 +180,13 @@ impl Finder<'_> {
     fn stall(&self, requests: Vec<u32>, cause: Option<Cause>) -> Stall {
         let (start, end) = self.range(&requests);
         let finishes = self.finishes(&requests);
-        let cause = cause.unwrap_or_else(|| self.cause(&requests, &finishes));
+        let etcd_log = self.etcd_log(start, end);
+        let cause = match (cause.unwrap_or_else(|| self.cause(&requests, &finishes)), etcd_log) {
+            (Cause::Unknown, EtcdLog::Slow { worst, .. }) if worst >= (end - start).times(0.2) => Cause::EtcdInferred,
+            (cause, _) => cause,
+        };
         let shared_finish = finishes.iter().map(Vec::len).max().unwrap_or(1);
-        Stall { start, end, requests, cause, shared_finish, etcd_log: self.etcd_log(start, end) }
+        Stall { start, end, requests, cause, shared_finish, etcd_log }
     }
 
     fn cause(&self, requests: &[u32], finishes: &[Vec<u32>]) -> Cause {
@@ -190,7 +196,11 @@ impl Finder<'_> {
         let explains = |took: Span| took >= Span::millis(250) && took >= (end - start).times(0.2);
         let in_etcd = |index: &u32| explains(self.request(index).etcd());
         let events = self.log.observations_within(start, end + NEAR);
-        let stored_slowly = events.iter().any(|event| matches!(event.fact, Fact::StorageCall { took } if explains(took) && (end - event.time).abs() <= NEAR));
+        let stored_slowly = events.iter().any(|event| {
+            matches!(event.fact, Fact::StorageCall { took, .. } if explains(took))
+                && (end - event.time).abs() <= NEAR
+                && !self.log.record(event.record).has_borrowed_time()
+        });
         let mut released = finishes.iter().flatten();
         if requests.iter().any(|index| self.request(index).verb() != Verb::List && in_etcd(index))
             || released.clone().any(in_etcd)
@@ -214,15 +224,25 @@ impl Finder<'_> {
     }
 
     fn etcd_log(&self, start: Time, end: Time) -> EtcdLog {
-        let slow =
-            self.log.observations_within(start, end + Span::secs(1)).iter().filter_map(|event| match event.fact {
-                Fact::Etcd { event: EtcdEvent::SlowApply | EtcdEvent::SlowSync, took } => Some(took),
-                _ => None,
-            });
-        match slow.fold((0, Span::ZERO), |(events, worst), took| (events + 1, worst.max(took))) {
+        match slow_operations(self.log.observations_within(start, end + Span::secs(1))) {
             (0, _) if self.etcd_log.is_some_and(|(first, last)| first <= start && end <= last) => EtcdLog::Quiet,
             (0, _) => EtcdLog::Absent,
             (events, worst) => EtcdLog::Slow { events, worst },
         }
     }
+}
+
+/// How many slow operations the datastore's own lines report, and the slowest. etcd reports one operation in up to
+/// three kinds of line, so the commonest kind gives the number.
+pub fn slow_operations(events: &[Observation]) -> (usize, Span) {
+    let slow = events.iter().filter_map(|event| match event.fact {
+        Fact::Etcd { event, took } if event.is_slowness() => Some((event, took)),
+        Fact::SlowSql { took } => Some((EtcdEvent::SlowRequest, took)),
+        _ => None,
+    });
+    let is_of_a_call = |event| matches!(event, EtcdEvent::SlowApply | EtcdEvent::SlowTrace | EtcdEvent::SlowRequest);
+    let (calls, others): (Vec<_>, Vec<_>) =
+        words::tally(slow.clone().map(|(event, _)| event)).into_iter().partition(|kind| is_of_a_call(kind.0));
+    let count = calls.iter().take(1).chain(&others).map(|kind| kind.1).sum();
+    (count, slow.map(|(_, took)| took).max().unwrap_or_default())
 }

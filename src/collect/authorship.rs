@@ -51,6 +51,15 @@ fn container(path: &str) -> Option<&str> {
     stem.splitn(3, '_').nth(2)?.rsplit_once('-').filter(|(_, id)| id.len() == 64).map(|(container, _)| container)
 }
 
+/// Whether its heading or its path says that it is the apiserver's container.
+pub fn is_named_as_apiserver(shard: &Shard, origin: &Origin) -> bool {
+    let path = &shard.texts[origin.text].path;
+    match origin.is_in_section() {
+        true => naming(&origin.label()) == 2,
+        false => container(path).map_or(is_named_file(path), |name| name == "kube-apiserver"),
+    }
+}
+
 /// The programs other than the apiserver that an origin's records show, each with its count.
 pub fn others(origin: &Origin) -> impl Iterator<Item = (Producer, usize)> {
     let counts = Producer::VARIANTS.iter().map(|producer| (*producer, origin.authors.of(*producer)));
@@ -87,6 +96,10 @@ pub fn verdicts(shard: &Shard) -> Vec<Verdict> {
             || label.split(' ').any(|word| word.ends_with("kubelet"))
             || file.starts_with("kubelet");
         match (origin.channel, &text.provenance) {
+            // A line that a console might print as well, which was kept as the apiserver's last words.
+            (Producer::Installer, Provenance::Stored(stored)) if stored.producer.is_none() => {
+                Verdict::Whole(Producer::Apiserver)
+            }
             (channel, Provenance::Stored(stored)) => Verdict::Whole(stored.producer.unwrap_or(channel)),
             (Producer::Apiserver, _) if is_kubelet && own == 0 && !is_named => Verdict::Whole(Producer::Kubelet),
             (Producer::Apiserver, _) if labelled_as_other => Verdict::LeftOut,
@@ -95,28 +108,11 @@ pub fn verdicts(shard: &Shard) -> Vec<Verdict> {
             (Producer::Apiserver, _) => keep(own > 0 || (others == 0 && (is_hinted || is_mostly_api))),
             // A section is a container's log, or minikube quoting kubeadm.
             (Producer::Installer, _) if origin.is_in_section() => Verdict::LeftOut,
+            (Producer::Fragment, _) => keep(is_named || !origin.is_in_section()),
             _ => keep(own > 0),
         }
     };
     shard.origins.iter().zip(has_kubelet_sighting).map(verdict).collect()
-}
-
-/// Makes a fatal exit of each line without a header that is one. Anything may print `Error:`, but during a start it
-/// is the command itself.
-pub fn settle_exits(shard: &mut Shard) {
-    let mut is_starting = vec![false; shard.origins.len()];
-    shard.observations.retain_mut(|PendingObservation { record, sighting }| {
-        let record = &mut shard.records[*record as usize];
-        let is_starting = &mut is_starting[usize::from(record.origin)];
-        match sighting.fact {
-            Fact::Version(_) => *is_starting = true,
-            Fact::Serving { .. } => *is_starting = false,
-            Fact::ExitLine(line) if !*is_starting && shard.names.names[line].starts_with("Error: ") => return false,
-            Fact::ExitLine(line) => (sighting.fact, record.marks) = (Fact::Fatal(line), record.marks | Marks::EXIT),
-            _ => {}
-        }
-        true
-    });
 }
 
 /// Several components print their version; the apiserver's is the one that its other start-up lines frame.

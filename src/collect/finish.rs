@@ -5,8 +5,8 @@ use super::notes::Notes;
 use super::pending::PendingObservation;
 use super::shard::{Shard, Work};
 use super::streams::{self, LEFT_OUT, Stretch};
-use super::{dating, emptiness, join, servers};
-use crate::model::{Fact, Log, Name, Observation, Producer, Record, RecordId, Stream, Subject, Summary};
+use super::{Provenance, company, dating, emptiness, exits, join, servers};
+use crate::model::{Fact, Log, Name, Observation, Producer, Record, RecordId, RequestFlags, Stream, Subject, Summary};
 use crate::parse::{PARSERS, Uncharted};
 use crate::refusal::Refusal;
 use crate::time::{Span, Time};
@@ -17,9 +17,11 @@ pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str
     if let Some(text) = shard.texts.iter().find(|text| text.tally.has_too_many_streams) {
         return Err(Refusal::TooManyEntries { name: text.path.clone() });
     }
-    let verdicts = authorship::verdicts(&shard);
-    authorship::settle_exits(&mut shard);
+    let mut verdicts = authorship::verdicts(&shard);
+    exits::settle(&mut shard, &mut verdicts);
     let utc_offsets = dating::resolve(&mut shard, &verdicts, &mut notes);
+    note_left_out(&shard, &verdicts, &mut notes);
+    notes.untimely_etcd = company::leave_out_strangers(&shard, &mut verdicts);
     authorship::claim_versions(&mut shard);
     let (records, stretches) = streams::assign(take(&mut shard.records), &verdicts);
     let has = |producer| stretches.iter().any(|stretch| stretch.producer == producer);
@@ -35,20 +37,24 @@ pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str
     }
     notes.forms.extend(PARSERS.iter().filter(|parser| has(parser.producer)).map(|parser| parser.form));
     notes.broken_files = broken.len();
-    note_left_out(&shard, &verdicts, &mut notes);
 
     let mut log = Log { title: title.into(), records, observations, ..Log::default() };
     log.order = (0..log.records.len() as RecordId).filter(|id| is_kept(&log.records, *id)).collect();
     log.order.sort_by_key(|id| log.records[*id as usize].time);
-    notes.left_out_records = log.records.len() - log.order.len();
+    notes.left_out_records = (log.records.len() - log.order.len()).saturating_sub(notes.untimely_etcd);
     let servers = servers::assign(&shard, &stretches, &log);
     if stretches.len() > 2 {
         notes.copies = servers::drop_copies(&mut log, &servers);
     }
     for (Stretch { origin, producer }, server) in stretches.into_iter().zip(servers.server_of) {
         let (source, machine) = (shard.origins[origin].text, shard.machine(&shard.origins[origin]).to_owned());
-        let machine = if producer.is_control_plane() { Name::NONE } else { shard.names.intern(&machine) };
-        log.streams.push(Stream { source, producer, server, machine, utc_offset: utc_offsets[origin] });
+        let has_machine = !producer.is_control_plane() && producer != Producer::Other;
+        let machine = if has_machine { shard.names.intern(&machine) } else { Name::NONE };
+        let is_container = match &shard.texts[source].provenance {
+            Provenance::Stored(stored) => stored.is_container,
+            _ => shard.origins[origin].is_in_section(),
+        };
+        log.streams.push(Stream { source, producer, server, machine, is_container, utc_offset: utc_offsets[origin] });
     }
     log.servers = servers.names;
     let streams = &log.streams;
@@ -104,10 +110,16 @@ fn observations(pending: Vec<PendingObservation>, records: &[Record]) -> Vec<Obs
 /// Joins the records about each request, and puts requests and observations in order of time.
 fn add_work(log: &mut Log, mut work: Work, notes: &mut Notes) {
     let records = &log.records;
-    let mut kept = work.requests.iter().map(|request| is_kept(records, request.call.record));
+    let calls =
+        work.requests.iter().map(|request| &request.call).chain(work.blocks.iter().map(|block| &block.timed.call));
+    let repeated = join::repeated_traces(calls.filter(|call| is_kept(records, call.record)), records);
+    notes.copies += repeated.len();
+    let counts = |id: RecordId| is_kept(records, id) && !repeated.contains(&id);
+    let mut kept = work.requests.iter().map(|request| counts(request.call.record));
     work.audit_ids.retain(|_| kept.next() == Some(true));
-    work.requests.retain(|request| is_kept(records, request.call.record));
-    work.blocks.retain(|block| is_kept(records, block.timed.call.record));
+    work.requests.retain(|request| counts(request.call.record));
+    work.blocks.retain(|block| counts(block.timed.call.record));
+    notes.cut_traces = work.requests.iter().filter(|request| request.call.is(RequestFlags::CUT)).count();
     log.observations.retain(|observation| is_kept(records, observation.record));
     for (_, reason) in work.uncharted.into_iter().filter(|(record, _)| is_kept(records, *record)) {
         match reason {
@@ -119,7 +131,7 @@ fn add_work(log: &mut Log, mut work: Work, notes: &mut Notes) {
 
     let mut requests: Vec<_> = work.requests.into_iter().map(|request| request.placed(records)).collect();
     for alone in join::blocks(&mut requests, &work.audit_ids, work.blocks, (records, &log.names), &mut log.evidence) {
-        let (record, fact) = (alone.timed.call.record, Fact::StorageCall { took: alone.timed.call.etcd() });
+        let (record, fact) = (alone.timed.call.record, join::fact_of(&alone));
         notes.other_traces += 1;
         log.observations.push(Observation {
             time: records[record as usize].time,

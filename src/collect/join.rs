@@ -1,10 +1,10 @@
 //! Makes one request of all the records about it.
 
 use super::pending::PendingRequest;
-use crate::model::{Names, Record, RecordId, Request, RequestFlags, SLOW, Verb};
+use crate::model::{Call, Fact, Names, Record, RecordId, Request, RequestFlags, SLOW, Verb};
 use crate::parse::{Block, BlockKind};
 use crate::time::Span;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 /// Trace starts are printed in whole milliseconds.
 const SLACK: Span = Span::millis(3);
@@ -56,14 +56,39 @@ pub fn blocks(
         if part.webhooks() > request.webhooks() {
             request.webhook = part.webhook;
         }
+        // Objects are converted as they are read, so within what the trace gives to etcd.
+        let converting =
+            if request.verb().is_read() && block.kind == BlockKind::Conversion { part.webhooks() } else { Span::ZERO };
+        request.explain_inside(request.encryption() + part.encryption(), request.watch_cache() + part.watch_cache());
         request.explain(
-            request.etcd() + part.etcd(),
+            request.etcd() + part.etcd() - converting,
             request.webhooks() + part.webhooks(),
             request.writing().max(part.writing()),
         );
         evidence.push([request.record, part.record]);
     }
     alone
+}
+
+/// What a block shows that belongs to no logged request.
+pub fn fact_of(alone: &Block) -> Fact {
+    let call = &alone.timed.call;
+    match alone.kind {
+        BlockKind::Webhook | BlockKind::Conversion => {
+            Fact::WebhookCall { took: call.webhooks(), webhook: call.webhook }
+        }
+        _ => Fact::StorageCall { took: call.etcd(), key: call.detail },
+    }
+}
+
+/// Finds the traces that one paste holds twice. Ids are random, so one id at one instant is one trace.
+pub fn repeated_traces<'a>(calls: impl Iterator<Item = &'a Call>, records: &[Record]) -> HashSet<RecordId> {
+    let mut seen = HashSet::default();
+    let traces = calls.filter(|call| call.is(RequestFlags::TRACED));
+    let key = |call: &Call| {
+        (call.trace_id, records[call.record as usize].time, call.duration.0 / 1_000_000, call.resource, call.agent)
+    };
+    traces.filter(|call| !seen.insert(key(call))).map(|call| call.record).collect()
 }
 
 /// Whether a block without an audit id lies inside a request, and is the kind of work that the request does.
@@ -79,6 +104,7 @@ fn fits(kind: BlockKind, part: &Request, request: &Request, names: &Names) -> bo
             BlockKind::Read => request.verb() == Verb::List && part.start - request.start < Span::millis(100),
             BlockKind::Write => !request.verb().is_read() && same_kind(),
             BlockKind::Webhook => !request.verb().is_read(),
+            BlockKind::Conversion => stored_type == resource,
             BlockKind::Serialise => true,
         }
 }
@@ -171,6 +197,7 @@ fn merge(request: &mut Request, other: &Request) {
     let request = &mut request.call;
     request.status = request.status.max(other.status);
     request.agent = if request.agent.is_some() { request.agent } else { other.agent };
+    request.user = request.user.max(other.user);
     request.mark(if other.is(RequestFlags::AUDITED) { RequestFlags::AUDITED } else { RequestFlags::empty() });
     request.explain(
         request.etcd().max(other.etcd()),

@@ -3,7 +3,9 @@
 use crate::limits;
 use crate::model::{Interner, Message, Record};
 use crate::parse::apiserver::warning;
+use crate::parse::cause;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 const FURTHER: &str = "Further messages, each of them rare";
 /// A shard keeps more groups than a log does, because it cannot know which come first in the whole.
@@ -13,6 +15,12 @@ struct Group {
     shape: String,
     wording: String,
     harmless: Option<&'static str>,
+}
+
+/// Without a Go stack, or the headers of a response, which would push the cause from the end.
+fn on_one_line(wording: &str) -> String {
+    let end = ["\ngoroutine ", ", Header: map["].iter().filter_map(|tail| wording.find(tail)).min();
+    wording[..end.unwrap_or(wording.len())].split_ascii_whitespace().join(" ")
 }
 
 #[derive(Default)]
@@ -28,7 +36,7 @@ impl Messages {
         let (harmless, wording) = (warning::harmless(message), warning::wording(message));
         warning::shape(harmless.map_or(&wording, |(phrase, _)| phrase), &mut self.shape);
         self.by_shape.get(&self.shape).copied().unwrap_or_else(|| {
-            let wording = crate::words::cut(&wording, limits::NAME_BYTES).into();
+            let wording = cause::abridged(&on_one_line(&wording), limits::NAME_BYTES).into();
             self.add(Group { shape: self.shape.clone(), wording, harmless: harmless.map(|(_, reason)| reason) })
         })
     }

@@ -6,8 +6,10 @@
 
 mod authorship;
 mod clock;
+mod company;
 mod dating;
 mod emptiness;
+mod exits;
 mod finish;
 mod join;
 mod messages;
@@ -50,6 +52,8 @@ pub struct StoredOrigin {
     pub producer: Option<Producer>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub machine: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_container: bool,
 }
 
 impl StoredOrigin {

@@ -12,6 +12,8 @@ pub struct Notes {
     pub passed_over: usize,
     pub broken_files: usize,
     pub damaged: usize,
+    pub cut_traces: usize,
+    pub untimely_etcd: usize,
     pub copies: usize,
     pub streams: usize,
     pub other_traces: usize,
@@ -74,6 +76,12 @@ impl Notes {
             (total(|text| text.other_objects), "object", "with nothing that times a bring-up".into()),
             (total(|text| text.unreadable), "record", "in unknown JSON, or with an impossible date".into()),
             (self.damaged, "request record", "cut short or damaged".into()),
+            (self.cut_traces, "trace", "cut short: the total is known, but steps may be missing".into()),
+            (
+                self.untimely_etcd,
+                "record",
+                "of etcd's from another time than the apiserver's log, or another time zone".into(),
+            ),
             (self.left_out_records, "record", format!("from other programs{whose}")),
             (
                 self.passed_over,
@@ -91,6 +99,11 @@ impl Notes {
         notes.extend(skipped.into_iter().filter(|row| row.0 > 0).map(|(number, noun, what): (usize, &str, String)| {
             Note { kind: NoteKind::Skipped, text: format!("{} {what}.", count(number, noun)), count: number }
         }));
-        Summary { year_known: !self.year_unknown, notes, ..Summary::default() }
+        Summary {
+            year_known: !self.year_unknown,
+            has_untimely_etcd: self.untimely_etcd > 0,
+            notes,
+            ..Summary::default()
+        }
     }
 }

@@ -4,6 +4,7 @@ use super::Provenance;
 use super::clock::{Clues, Reading};
 use super::pending::{Marks, PendingObservation, PendingRecord, PendingRequest};
 use super::shard::{Authors, Origin, Shard, Text};
+use crate::limits;
 use crate::model::{Fact, Level, Producer, RecordId, Subject};
 use crate::parse::{self, Author, Observer, Work};
 use crate::read::unpack::HEAD_BYTES;
@@ -139,10 +140,7 @@ impl Store {
         authors.count(author);
         clues.note(id, entry.stamp, self.observer.date, framed.wrapper_time);
 
-        let shows = |wanted: fn(Fact) -> bool| self.observer.sightings.iter().any(|sighting| wanted(sighting.fact));
-        // JSON logs do not tell warnings from info.
-        let is_warning = shows(|fact| matches!(fact, Fact::WebhookFailure { .. } | Fact::Trouble(_)));
-        let level = entry.level.max(if is_warning { Level::Warning } else { Level::Info });
+        let level = entry.level.max(if self.observer.is_warning { Level::Warning } else { Level::Info });
         let mut record = PendingRecord::new(reading, level, &framed.bytes, origin);
         record.author = match author {
             Author::Is(producer) => Some(producer),
@@ -154,7 +152,8 @@ impl Store {
         record
             .marks
             .set(Marks::OBSERVED, is_guest && self.observer.sightings.iter().any(|seen| !seen.fact.is_of_any_server()));
-        record.marks.set(Marks::EXIT, entry.level == Level::Fatal);
+        let is_exit = self.observer.sightings.iter().any(|sighting| matches!(sighting.fact, Fact::Fatal(_)));
+        record.marks.set(Marks::EXIT, is_exit || entry.level == Level::Fatal);
         if matches!(entry.syntax, Syntax::Klog | Syntax::KlogJson) && channel != Producer::Installer {
             let start = &framed.text.as_bytes()[..framed.text.len().min(TELLING_BYTES)];
             record.fingerprint = foldhash::fast::FixedState::with_seed(framed.text.len() as u64).hash_one(start) as u16;
@@ -165,7 +164,7 @@ impl Store {
                 record.message = self.shard.messages.group_of(&entry.message) + 1;
             }
             if !framed.exit_line.is_empty() {
-                let reason = self.observer.names.intern(framed.exit_line);
+                let reason = self.observer.names.intern(&parse::cause::abridged(framed.exit_line, limits::NAME_BYTES));
                 self.observer.see(Subject::Writer, Fact::ExitLine(reason));
             }
             self.recognise(entry.syntax);

@@ -4,6 +4,7 @@ use super::sections;
 use crate::analysis::Analysis;
 use crate::analysis::compare::{Change, Comparison, Entry};
 use crate::model::NoteKind;
+use crate::parse::cause;
 use crate::time::Span;
 use crate::view::AlignedRuns;
 use crate::words::{self, count};
@@ -11,6 +12,7 @@ use itertools::Itertools;
 
 const MOST_ROWS: usize = 50;
 const SLOWEST_REQUESTS: usize = 5;
+const LARGEST_WARNINGS: usize = 10;
 
 /// Log text as plain text: no markup, HTML, link or mention survives.
 fn plain(text: &str) -> String {
@@ -85,10 +87,19 @@ fn run(analysis: &Analysis) -> String {
             request.etcd().to_string(),
         ]
     });
+    let largest = analysis.run.warnings.iter().k_smallest_by_key(LARGEST_WARNINGS, |group| {
+        (group.harmless(log).is_some(), std::cmp::Reverse(group.count), group.first)
+    });
+    let warnings = largest.map(|group| {
+        let level = if group.harmless(log).is_some() { "harmless" } else { group.level.label() };
+        let message = cause::abridged(group.text(log), 240).into();
+        [level.into(), words::number(group.count), log.moment(group.first), log.moment(group.last), message]
+    });
     let notes = log.summary.notes.iter().filter(|note| note.kind != NoteKind::Recognised);
     [
         bars.collect(),
         table("Slowest requests", &["Start", "Duration", "Request", "Client", "In etcd"], requests),
+        table("Warnings", &["Level", "Count", "First", "Last", "Message"], warnings),
         table("Assumed and skipped", &["Note"], notes.map(|note| [note.text.clone()])),
     ]
     .concat()

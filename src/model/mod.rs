@@ -57,7 +57,29 @@ pub struct Summary {
     pub levels: [usize; 4],
     pub year_known: bool,
     pub excerpt: bool,
+    /// A log of etcd's was left out, because it is of another time.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_untimely_etcd: bool,
     pub notes: Vec<Note>,
+    /// In an excerpt, which has only the first and last record of each message: how often they occurred.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<WarningCount>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WarningCount {
+    pub all: Occurrences,
+    pub unexcused: Option<Occurrences>,
+}
+
+/// When a message was logged, counted from the run's zero.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Occurrences {
+    pub count: usize,
+    pub first: Span,
+    pub last: Span,
+    /// The longest time for which it kept coming.
+    pub longest: Span,
 }
 
 impl Summary {
@@ -92,6 +114,8 @@ pub struct Stream {
     pub server: usize,
     /// The host in its journal, or else the folder that it was in.
     pub machine: Name,
+    /// It is the log of one container, so no other stream continues its process.
+    pub is_container: bool,
     pub utc_offset: Span,
 }
 

@@ -46,6 +46,8 @@ pub enum Fact {
     ExternalHost(Name),
     Version(Name),
     AdmissionLoaded,
+    /// The last line of a start before its first call to etcd.
+    Reconciler,
     Serving {
         port: u16,
     },
@@ -59,6 +61,12 @@ pub enum Fact {
     Fatal(Name),
     /// A panic or an error without a header follows the record. Collecting makes it `Fatal`, or drops it.
     ExitLine(Name),
+    /// These health checks, joined by commas, failed.
+    Unhealthy(Name),
+    /// systemd stops the apiserver's service.
+    UnitStopping,
+    /// The service's process ended by itself or was killed, in systemd's or the kernel's words.
+    UnitFailed(Name),
     /// An API group's discovery entry was set.
     Group(Name),
     /// A Service, as `namespace/name`, got a cluster IP.
@@ -76,7 +84,18 @@ pub enum Fact {
     /// A storage trace outside any logged request, and how much of it was etcd.
     StorageCall {
         took: Span,
+        key: Name,
     },
+    /// A webhook's trace outside any logged request.
+    WebhookCall {
+        took: Span,
+        webhook: Name,
+    },
+    /// kine reports a slow statement.
+    SlowSql {
+        took: Span,
+    },
+    EtcdExit(Name),
     Etcd {
         event: EtcdEvent,
         took: Span,
@@ -99,6 +118,11 @@ impl Fact {
             | Fact::CacheSynced(name)
             | Fact::Fatal(name)
             | Fact::ExitLine(name)
+            | Fact::Unhealthy(name)
+            | Fact::UnitFailed(name)
+            | Fact::EtcdExit(name)
+            | Fact::StorageCall { key: name, .. }
+            | Fact::WebhookCall { webhook: name, .. }
             | Fact::Group(name)
             | Fact::Service(name)
             | Fact::FirstUse(name) => vec![name],
@@ -112,7 +136,9 @@ impl Fact {
             | Fact::EndpointsReset
             | Fact::ShuttingDown
             | Fact::Trouble(_)
-            | Fact::StorageCall { .. }
+            | Fact::Reconciler
+            | Fact::UnitStopping
+            | Fact::SlowSql { .. }
             | Fact::Etcd { .. } => Vec::new(),
         }
     }
@@ -160,6 +186,10 @@ pub enum EtcdEvent {
     Start,
     SlowApply,
     SlowSync,
+    SlowTrace,
+    SlowRequest,
+    SlowReadIndex,
+    LateHeartbeat,
     Election,
 }
 
@@ -169,7 +199,15 @@ impl EtcdEvent {
             EtcdEvent::Start => "start",
             EtcdEvent::SlowApply => "slow apply",
             EtcdEvent::SlowSync => "slow sync",
+            EtcdEvent::SlowTrace => "slow trace",
+            EtcdEvent::SlowRequest => "slow request",
+            EtcdEvent::SlowReadIndex => "slow ReadIndex",
+            EtcdEvent::LateHeartbeat => "late heartbeat",
             EtcdEvent::Election => "election",
         }
+    }
+
+    pub fn is_slowness(self) -> bool {
+        !matches!(self, EtcdEvent::Start | EtcdEvent::Election)
     }
 }

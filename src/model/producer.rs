@@ -38,6 +38,11 @@ pub enum Producer {
     Objects,
     #[strum(serialize = "an installer")]
     Installer,
+    #[strum(serialize = "systemd")]
+    Systemd,
+    /// Lines of the apiserver's that have lost their record, and so their time.
+    #[strum(serialize = "fragments of traces or health checks")]
+    Fragment,
     #[strum(serialize = "kube-scheduler")]
     Scheduler,
     #[strum(serialize = "kube-proxy")]
@@ -56,7 +61,7 @@ impl Producer {
 
     /// Whether two of its records at one instant are likely to be the same record.
     pub fn has_exact_times(self) -> bool {
-        !matches!(self, Producer::Objects | Producer::Installer)
+        !matches!(self, Producer::Objects | Producer::Installer | Producer::Systemd | Producer::Fragment)
     }
 
     /// The apiserver and its storage, as opposed to what runs on the cluster or builds it.

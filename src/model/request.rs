@@ -56,7 +56,7 @@ impl Verb {
     }
 }
 
-/// Kept to 56 bytes: a `-v=3` log holds millions.
+/// Kept to 64 bytes: a `-v=3` log holds millions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Request {
@@ -90,6 +90,8 @@ pub struct Call {
     pub record: RecordId,
     pub resource: Name,
     pub agent: Name,
+    /// Only an audit event names it.
+    pub user: Name,
     /// The webhook that it waited for longest.
     pub webhook: Name,
     /// The error of a failed write, or else the name of a leader-election lease.
@@ -97,6 +99,8 @@ pub struct Call {
     pub trace_id: u32,
     /// Microseconds in etcd, in webhooks, and writing the response. Together never more than `duration`.
     explained: [u32; 3],
+    /// Microseconds of the rest in encryption or, if so flagged, waiting for the watch cache.
+    inside: u32,
     /// The HTTP status; 0 where unknown.
     pub status: u16,
     verb: u8,
@@ -113,6 +117,9 @@ bitflags::bitflags! {
         /// It reads or renews a leader-election lease.
         const ELECTION = 1 << 2;
         const AUDITED = 1 << 3;
+        /// Its trace lacks its last line.
+        const CUT = 1 << 4;
+        const WATCH_CACHE = 1 << 5;
     }
 }
 
@@ -125,8 +132,8 @@ impl Call {
         self.flags |= flag;
     }
 
-    pub fn names_mut(&mut self) -> [&mut Name; 4] {
-        [&mut self.resource, &mut self.agent, &mut self.webhook, &mut self.detail]
+    pub fn names_mut(&mut self) -> [&mut Name; 5] {
+        [&mut self.resource, &mut self.agent, &mut self.user, &mut self.webhook, &mut self.detail]
     }
 
     pub fn verb(&self) -> Verb {
@@ -149,6 +156,31 @@ impl Call {
         Span::micros(self.explained[2].into())
     }
 
+    pub fn encryption(&self) -> Span {
+        if self.is(RequestFlags::WATCH_CACHE) { Span::ZERO } else { self.inside() }
+    }
+
+    pub fn watch_cache(&self) -> Span {
+        if self.is(RequestFlags::WATCH_CACHE) { self.inside() } else { Span::ZERO }
+    }
+
+    /// Time in encryption or the watch cache.
+    pub fn inside(&self) -> Span {
+        Span::micros(self.inside.into()).min(self.unexplained())
+    }
+
+    /// Keeps the longer of the two. A request that is served from the cache decrypts nothing.
+    pub fn explain_inside(&mut self, encryption: Span, watch_cache: Span) {
+        self.inside = (encryption.max(watch_cache).0 / 1000).clamp(0, u32::MAX.into()) as u32;
+        self.flags.set(RequestFlags::WATCH_CACHE, watch_cache > encryption);
+    }
+
+    /// Whether encryption or the watch cache took at least half of it.
+    pub fn waited_inside(&self) -> bool {
+        self.inside > 0 && self.inside() + self.inside() >= self.duration
+    }
+
+    /// What is not etcd, webhooks or writing. It holds [`Call::inside`].
     pub fn unexplained(&self) -> Span {
         self.duration - self.etcd() - self.webhooks() - self.writing()
     }

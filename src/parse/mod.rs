@@ -11,6 +11,7 @@ mod kubelet;
 mod objects;
 mod observer;
 mod runtime;
+mod systemd;
 
 pub use apiserver::{attribution, request_line, trace};
 pub use objects::audited::essentials as audit_essentials;
@@ -40,6 +41,12 @@ pub const PARSERS: &[Parser] = &[
         producer: Producer::ControllerManager,
         form: "controller manager's events",
         read: controller_manager::read,
+    },
+    Parser { producer: Producer::Systemd, form: "systemd's messages", read: systemd::read },
+    Parser {
+        producer: Producer::Fragment,
+        form: "trace steps or health checks without a record",
+        read: apiserver::fragments::read,
     },
     Parser { producer: Producer::Apiserver, form: "", read: apiserver::read },
     Parser { producer: Producer::Installer, form: "installer's console", read: installer::read },

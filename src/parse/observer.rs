@@ -21,6 +21,8 @@ pub struct Observer {
     pub sightings: Vec<Sighting>,
     pub work: Option<Work>,
     pub date: Option<DateHint>,
+    /// The record is a warning, whatever level it was printed at.
+    pub is_warning: bool,
 }
 
 /// An observation without its record.
@@ -53,7 +55,7 @@ impl Observer {
 
     pub(super) fn forget(&mut self) {
         self.sightings.clear();
-        (self.work, self.date) = (None, None);
+        (self.work, self.date, self.is_warning) = (None, None, false);
     }
 }
 
@@ -78,7 +80,7 @@ pub struct Timed {
 #[derive(Debug, PartialEq)]
 pub struct Block {
     pub kind: BlockKind,
-    /// Its `resource` holds the Go type that a write stores.
+    /// Its `resource` holds the Go type that a write stores or the resource that is converted, and `detail` the key.
     pub timed: Timed,
     /// It has the field for an audit id, so an empty one proves that no request caused it.
     pub names_request: bool,
@@ -89,6 +91,7 @@ pub enum BlockKind {
     Read,
     Write,
     Webhook,
+    Conversion,
     Serialise,
 }
 

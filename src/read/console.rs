@@ -21,7 +21,7 @@ pub struct ConsoleLine<'a> {
 /// `line` behind the time at which its wrapper saw it.
 pub fn stamped(wrapper_time: &str, line: &str) -> String {
     let seen = stamp::rfc3339(wrapper_time).or_else(|| stamp::epoch(wrapper_time));
-    seen.map_or_else(|| line.into(), |seen| with_time(seen.time, false, line))
+    seen.map_or_else(|| line.into(), |seen| with_time(seen.time, wrapper_time.ends_with(BORROWED), line))
 }
 
 /// `line`, so that it has the same time wherever it is read.

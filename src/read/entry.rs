@@ -128,7 +128,7 @@ fn json(text: &str) -> Option<Entry<'_>> {
     let path = caller.split(':').next().unwrap_or_default();
     let file = if syntax == Syntax::Zap { path } else { path.rsplit('/').next().unwrap_or_default() };
     let mut pairs =
-        object.0.iter().filter(|field| !["ts", "level", "caller", "msg", "v"].contains(&field.0)).peekable();
+        object.0.iter().filter(|field| !["ts", "level", "caller", "msg", "v"].contains(&field.0.as_ref())).peekable();
     let message = match pairs.peek() {
         None => object.string("msg")?.trim_ascii().to_owned(),
         Some(_) => pairs.fold(object.raw("msg")?.to_owned(), |text, (key, value)| text + " " + key + "=" + value.get()),

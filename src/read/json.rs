@@ -6,11 +6,23 @@ use serde_json::value::RawValue;
 use std::borrow::Cow;
 
 #[derive(Default)]
-pub struct Object<'a>(pub Vec<(&'a str, &'a RawValue)>);
+pub struct Object<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
+
+/// Borrowed, unless it has an escape.
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> Option<Object<'a>> {
         serde_json::from_str(text).ok()
+    }
+
+    /// The object on a line that has `key`, unless it is itself a record, whose fields may have any name.
+    pub fn wrapper(line: &'a str, key: &str) -> Option<Object<'a>> {
+        let object = Object::parse(Some(line).filter(|line| line.starts_with('{') && line.contains(key))?)?;
+        let has = |key| object.raw(key).is_some();
+        let is_record = (has("ts") && has("msg")) || has("auditID");
+        (!is_record).then_some(object)
     }
 
     pub fn raw(&self, key: &str) -> Option<&'a str> {
@@ -26,7 +38,7 @@ impl<'a> Object<'a> {
 
 impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().copied())
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
 }
 
@@ -42,8 +54,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
                 let mut fields = Vec::with_capacity(16);
-                while let Some(field) = map.next_entry()? {
-                    fields.push(field);
+                while let Some((Key(key), value)) = map.next_entry()? {
+                    fields.push((key, value));
                 }
                 Ok(Object(fields))
             }

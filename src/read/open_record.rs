@@ -63,7 +63,16 @@ impl OpenRecord {
     /// Whether the line is this record's, whatever else it may look like.
     pub fn insists_on(&self, line: &str) -> bool {
         let is_klog = !self.text.is_empty() && !self.text.starts_with('{');
-        (is_klog && (self.in_value || line.starts_with("[+]") || line.starts_with("[-]"))) || self.ends_with(line)
+        (is_klog && (self.in_value || line.starts_with("[+]") || line.starts_with("[-]")))
+            || self.ends_with(line)
+            || self.has_untagged_step(line)
+    }
+
+    /// Up to 1.6, the lines of a trace carry no id.
+    fn has_untagged_step(&self, line: &str) -> bool {
+        let is_step =
+            matches!(line.as_bytes(), [b'[', b'0'..=b'9', ..]) || (line.starts_with('"') && line.ends_with("] END"));
+        is_step && self.text.get(self.message_start..).is_some_and(|message| message.starts_with(" Trace \""))
     }
 
     fn ends_with(&self, line: &str) -> bool {
@@ -89,7 +98,7 @@ impl OpenRecord {
             }
             _ if has_stack(&self.exit_line) => true,
             _ if self.text.is_empty() || self.text.starts_with('{') => false,
-            _ => self.in_value || self.text.starts_with('F') || continues(line),
+            _ => self.in_value || self.text.starts_with('F') || continues(line) || self.has_untagged_step(line),
         };
         if belongs {
             self.text.push('\n');

@@ -2,8 +2,8 @@
 //!
 //! Either format is one zlib stream: a line of JSON ([`Header`]), then the texts that it lists. `docs/sharing.md` has more.
 
-use crate::analysis::Run;
 use crate::analysis::rules::Rule;
+use crate::analysis::{Run, warnings};
 use crate::collect::{Loader, Provenance, StoredOrigin};
 use crate::limits;
 use crate::mask::Masker;
@@ -64,7 +64,10 @@ impl Extent {
                 log.order
                     .iter()
                     .for_each(|id| ends[usize::from(log.record(*id).stream)].get_or_insert([*id; 2])[1] = *id);
-                let boots = run.boots.iter().flat_map(|boot| [boot.first_record, boot.last_record]);
+                let boots = run
+                    .boots
+                    .iter()
+                    .flat_map(|boot| [boot.first_record, boot.last_record].into_iter().chain(boot.suspect));
                 let requests =
                     log.requests.iter().map(|request| request.record).chain(log.evidence.iter().map(|pair| pair[1]));
                 log.observations
@@ -72,6 +75,7 @@ impl Extent {
                     .map(|event| event.record)
                     .chain(requests)
                     .chain(boots)
+                    .chain(warnings::telling_records(log))
                     .chain(ends.into_iter().flatten().flatten())
                     .collect()
             }
@@ -116,7 +120,9 @@ pub fn plain(
             Some(masker) => masker.labels(log),
             None => (log.title.clone(), log.servers.clone(), log.summary.clone()),
         };
-        summary.excerpt |= extent == Extent::Excerpt;
+        if extent == Extent::Excerpt {
+            (summary.excerpt, summary.warnings) = (true, warnings::counts(run));
+        }
         let texts = streams.into_iter().flatten().map(|(first, text)| {
             let stream = log.stream_of(first);
             let year = log.record(first).time.year(stream.utc_offset);
@@ -125,6 +131,7 @@ pub fn plain(
                 server: servers[stream.server].clone(),
                 year,
                 utc_offset_s: stream.utc_offset.as_secs() as i64,
+                is_container: stream.is_container,
                 producer: Some(stream.producer).filter(|producer| !producer.is_control_plane()),
                 machine: masker
                     .as_mut()

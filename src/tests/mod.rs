@@ -1,5 +1,6 @@
 //! Tests of everything below the page, and what they share. They live in the crate because its modules are private.
 
+mod cases;
 mod comparing;
 mod exports;
 mod findings;

@@ -93,7 +93,10 @@ fn content(log: Result<Log, Refusal>) -> Result<impl PartialEq + std::fmt::Debug
     let observed =
         log.observations.iter_mut().flat_map(|seen| seen.subject.names_mut().into_iter().chain(seen.fact.names_mut()));
     let requested = log.requests.iter_mut().flat_map(|request| request.call.names_mut());
-    for name in observed.chain(requested).chain(log.messages.iter_mut().map(|message| &mut message.text)) {
+    let machines = log.streams.iter_mut().map(|stream| &mut stream.machine);
+    for name in
+        observed.chain(requested).chain(machines).chain(log.messages.iter_mut().map(|message| &mut message.text))
+    {
         *name = names.intern(&log.names[*name]);
     }
     Ok(Log { names: names.names, ..log })

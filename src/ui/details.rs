@@ -105,7 +105,7 @@ fn reveal(state: State, run: usize, id: RecordId) {
 fn class(part: Part) -> &'static str {
     match part {
         Part::Webhook => "webhook",
-        Part::Writing => "writing",
+        Part::Encryption | Part::WatchCache | Part::Writing => "writing",
         Part::Etcd => "etcd",
         Part::Unexplained => "unexplained",
     }

@@ -11,12 +11,13 @@ use crate::view::{Tab, TableChoices};
 use crate::words;
 use leptos::prelude::*;
 
-const TABS: [(Tab, &str); 7] = [
+const TABS: [(Tab, &str); 8] = [
     (Tab::Differences, "Differences"),
     (Tab::Phases, "Phases"),
     (Tab::Pods, "Pods"),
     (Tab::Requests, "Requests"),
     (Tab::Breakdown, "Breakdown"),
+    (Tab::Clients, "Clients"),
     (Tab::Warnings, "Warnings"),
     (Tab::Log, "Log"),
 ];

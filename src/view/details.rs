@@ -74,7 +74,9 @@ fn request(log: &Log, request: &Request) -> Description {
         ("In etcd", request.etcd()),
         ("In webhooks", request.webhooks()),
         ("Serialising, writing", request.writing()),
-        ("Unexplained", request.unexplained()),
+        ("Encrypting, decrypting", request.encryption()),
+        ("Waiting for the watch cache", request.watch_cache()),
+        ("Unexplained", request.unexplained() - request.inside()),
     ];
     let is_split = request.unexplained() < request.duration || request.is(Request::TRACED);
     figures.extend(
@@ -92,6 +94,7 @@ fn request(log: &Log, request: &Request) -> Description {
         &log.names[request.detail],
     );
     optional("Client", request.agent.is_some(), &log.names[request.agent]);
+    optional("User", request.user.is_some(), &log.names[request.user]);
     optional("Server", log.servers.len() > 1, log.server_of(request.record).map_or("", |server| &log.servers[server]));
     optional("Trace", request.is(Request::TRACED), &request.trace_id.to_string());
     let explanation = match main_part(request) {

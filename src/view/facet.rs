@@ -1,6 +1,7 @@
 //! The ways in which requests are broken down, coloured and filtered.
 
-use crate::model::{self, Log, Request, Verb};
+use crate::analysis::clients;
+use crate::model::{Log, Request, Verb};
 use crate::parse::attribution::Part;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,13 @@ pub enum Facet {
 
 /// The part that took at least half of a request.
 pub fn main_part(request: &Request) -> Part {
-    let parts = [(Part::Webhook, request.webhooks()), (Part::Etcd, request.etcd()), (Part::Writing, request.writing())];
+    let parts = [
+        (Part::Webhook, request.webhooks()),
+        (Part::Etcd, request.etcd()),
+        (Part::Writing, request.writing()),
+        (Part::Encryption, request.encryption()),
+        (Part::WatchCache, request.watch_cache()),
+    ];
     parts
         .into_iter()
         .find(|(_, took)| took.0 > 0 && *took + *took >= request.duration)
@@ -36,7 +43,7 @@ impl Facet {
         match self {
             Facet::Verb => request.verb().label(),
             Facet::Resource => Some(&log.names[request.resource]).filter(|name| !name.is_empty()).unwrap_or("unknown"),
-            Facet::Client => model::client_of(&log.names[request.agent]),
+            Facet::Client => clients::name(log, request),
             Facet::Cause if main_part(request) == Part::Webhook && request.webhook.is_some() => {
                 &log.names[request.webhook]
             }
@@ -49,7 +56,8 @@ impl Facet {
         match self {
             Facet::Verb => request.verb() as usize,
             Facet::Resource => request.resource.index(),
-            Facet::Client => request.agent.index(),
+            Facet::Client if request.user.is_some() => 2 * request.user.index() + 1,
+            Facet::Client => 2 * request.agent.index(),
             Facet::Cause => match main_part(request) {
                 Part::Webhook => Verb::ALL.len() + request.webhook.index(),
                 part => part as usize,
@@ -69,7 +77,7 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn new(facet: Facet, log: &'a Log) -> Values<'a> {
-        let by_key = vec![u32::MAX; log.names.count() + Verb::ALL.len()];
+        let by_key = vec![u32::MAX; 2 * log.names.count() + Verb::ALL.len()];
         Values { facet, log, by_key, by_text: HashMap::default(), texts: Vec::new() }
     }
 

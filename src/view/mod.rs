@@ -76,6 +76,7 @@ pub enum Tab {
     Pods,
     Requests,
     Breakdown,
+    Clients,
     Warnings,
     Log,
 }

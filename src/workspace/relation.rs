@@ -41,7 +41,8 @@ pub fn times_meet(log: &Log, first_added: usize) -> bool {
     let stretch = |is_added: bool| {
         stretch_of(log, log.order.iter().copied().filter(|id| (log.stream_of(*id).source >= first_added) == is_added))
     };
-    stretch(false).zip(stretch(true)).is_none_or(|(old, added)| gap(old, added) <= NEAR)
+    let ranges = stretch(false).zip(stretch(true));
+    ranges.map_or(!log.summary.has_untimely_etcd, |(old, added)| gap(old, added) <= NEAR)
 }
 
 /// The first and last time of some records.

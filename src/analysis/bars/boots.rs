@@ -4,6 +4,7 @@ use super::{Bar, BarId, Bars, Caption, Hue, Listing, Outcome, Placement, Segment
 use crate::analysis::boots::{Boot, Ending};
 use crate::analysis::{Analysis, Description, Figure, Run, Target, grouped, when};
 use crate::model::{Log, RecordId};
+use crate::parse::cause;
 use crate::words::{self, count};
 
 /// With more starts than this, a server's lane is folded at first.
@@ -59,7 +60,7 @@ fn add_server(bars: &mut Bars, run: &Run, lives: &[usize]) {
         let Some(target) = bars[id].target else { continue };
         bars[server].segments.extend(states(boot, target));
         if let Ending::Fatal(record, message) = boot.ending {
-            let tip = format!("fatal: {}", words::shorten(&log.names[message], 120));
+            let tip = format!("fatal: {}", cause::abridged(&log.names[message], 120));
             crosses.push(cross(log, record).selecting(target, tip));
         }
     }
@@ -130,6 +131,7 @@ fn records(boot: &Boot) -> Vec<RecordId> {
         Ending::Fatal(ending, _) | Ending::Shutdown(ending) => vec![boot.first_record, ending, boot.last_record],
         Ending::Unknown => vec![boot.first_record, boot.last_record],
     };
+    records.splice(1..1, boot.suspect.filter(|_| is_fatal(boot)));
     records.dedup();
     records
 }
@@ -159,7 +161,7 @@ impl Subject for Life {
         let serving =
             boot.serving.map_or("not seen to serve".into(), |time| format!("serving after {}", time - boot.start));
         let note = match boot.ending {
-            Ending::Fatal(_, message) => format!("{serving} · fatal: {}", words::shorten(&log.names[message], 70)),
+            Ending::Fatal(_, message) => format!("{serving} · fatal: {}", cause::abridged(&log.names[message], 80)),
             _ => serving.clone(),
         };
         let figures = [bar.figure.to_string(), words::percent(bar.charged.share_of(log.span()))];
@@ -184,6 +186,7 @@ impl Subject for Life {
 fn describe(log: &Log, boot: &Boot) -> Description {
     let ending = match boot.ending {
         Ending::Fatal(_, message) => format!("fatal: {}", &log.names[message]),
+        Ending::Shutdown(_) if boot.was_stopped_by_systemd(log) => "stopped by systemd".into(),
         Ending::Shutdown(_) => "shut down".into(),
         Ending::Unknown if boot.next_start.is_some() => "without a word, as when killed".into(),
         Ending::Unknown => "not in the log".into(),

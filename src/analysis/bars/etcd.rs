@@ -1,6 +1,7 @@
 //! The lane of etcd's own log.
 
 use super::{Bar, Bars, Caption, Hue, Placement, Segment, Subject, Texture};
+use crate::analysis::stalls::slow_operations;
 use crate::analysis::{Analysis, Target};
 use crate::model::{EtcdEvent, Fact, Log};
 use crate::words;
@@ -9,15 +10,14 @@ pub fn add(bars: &mut Bars, log: &Log) {
     if !log.has_etcd_log() {
         return;
     }
-    let (mut segments, mut slow) = (Vec::new(), 0);
+    let (mut segments, (slow, _)) = (Vec::new(), slow_operations(&log.observations));
     for line in &log.observations {
         let Fact::Etcd { event, took } = line.fact else { continue };
         let (texture, hue, tip) = match event {
             EtcdEvent::Start | EtcdEvent::Election => (Texture::Diamond, Hue::Muted, event.label().to_owned()),
-            EtcdEvent::SlowApply => (Texture::Solid, Hue::Caution, format!("{}, {took}", event.label())),
             EtcdEvent::SlowSync => (Texture::Solid, Hue::Series(3), format!("{}, {took}", event.label())),
+            _ => (Texture::Solid, Hue::Caution, format!("{}, {took}", event.label())),
         };
-        slow += usize::from(texture == Texture::Solid);
         segments.push(
             Segment::range(line.time - took, line.time, texture, hue).selecting(Target::record(log, line.record), tip),
         );
@@ -36,7 +36,7 @@ impl Subject for EtcdLane {
         Caption {
             figures: [format!("{} slow", words::number(self.slow)), String::new()],
             note: String::new(),
-            tip: vec!["etcd's own log".into(), "slow applies, slow syncs and elections".into()],
+            tip: vec!["etcd's own log".into(), "slow operations, late heartbeats and elections".into()],
         }
     }
 }

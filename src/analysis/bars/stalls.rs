@@ -71,7 +71,7 @@ fn describe(log: &Log, stall: &Stall) -> Description {
     let reason = match stall.cause {
         Cause::Etcd => "Much of it was spent in calls to etcd.",
         Cause::EtcdInferred => {
-            "No step times etcd here. But reads, which skip admission, were released with the rest, or etcd calls failed meanwhile."
+            "No step times etcd here. But reads, which skip admission, were released with the rest, or etcd failed or reported slowness meanwhile."
         }
         Cause::Webhook(_) => "Each of its requests spent most of its time in this webhook.",
         Cause::Unknown => "These slow requests overlap, but no step and no shared finish points to a cause.",

@@ -97,6 +97,7 @@ pub fn of(run: &Run) -> Vec<Sign> {
             // With no start to go by, a group's line may be a periodic refresh, unless something else of it is new.
             SignKind::Group
                 if !boot.start_seen
+                    && boot.serving.is_none()
                     && !vocabulary::words(vocabulary::owner(subject)).any(|word| first_used.contains(word)) =>
             {
                 false
@@ -127,10 +128,10 @@ fn words_of_first_uses(log: &Log) -> HashSet<&str> {
 fn listing_end(boot: &Boot) -> Time {
     let synced = boot.phases.iter().find(|phase| phase.kind == PhaseKind::CacheSync).map(|phase| phase.end);
     match (boot.start_seen, boot.serving) {
-        (false, _) => Time(i64::MIN),
+        (false, None) => Time(i64::MIN),
         (true, None) => boot.end,
-        (true, Some(serving)) if boot.new_cluster => serving,
+        (_, Some(serving)) if boot.new_cluster => serving,
         // No client is let in before the start-up hooks have run, which takes a second.
-        (true, Some(serving)) => synced.map_or(serving, |synced| synced + LISTING_GAP).max(serving + Span::secs(1)),
+        (_, Some(serving)) => synced.map_or(serving, |synced| synced + LISTING_GAP).max(serving + Span::secs(1)),
     }
 }

@@ -3,7 +3,10 @@
 //! The modules here decide what is claimed, `claims` holds that as data, and `sentences` alone words it.
 
 pub mod claims;
+mod clients;
 mod cluster;
+mod errors;
+mod health;
 mod installer;
 mod lifecycle;
 mod requests;
@@ -70,20 +73,33 @@ impl Finding {
 }
 
 pub(super) fn problems(run: &Run) -> Vec<Finding> {
+    let alone = requests::alone(run);
     let kinds = [
-        lifecycle::restarts(run),
+        lifecycle::lives(run),
+        health::of_servers(run),
+        Vec::from_iter(health::answer(run)),
         lifecycle::slow_phases(run),
         Vec::from_iter(storage::unreachable(run)),
         Vec::from_iter(storage::errors(run)),
+        Vec::from_iter(storage::calls(run)),
+        Vec::from_iter(storage::sql(run)),
+        Vec::from_iter(storage::etcd_exit(run)),
         storage::etcd_log(run),
         requests::stalls(run),
         Vec::from_iter(requests::failed_writes(run)),
         Vec::from_iter(requests::leases(run)),
-        Vec::from_iter(requests::slowest_alone(run)),
+        requests::held_inside(&run.log),
+        Vec::from_iter(requests::slowest(&run.log, &alone)),
+        clients::refusals(run),
+        clients::heavy_lists(&run.log, &alone),
+        Vec::from_iter(clients::dominant(run)),
         webhooks::slow(run),
         webhooks::outages(run),
     ];
-    kinds.into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)).collect()
+    let foremost = |found| rank(found).into_iter().take(MOST_OF_A_KIND);
+    let mut problems: Vec<Finding> = kinds.into_iter().flat_map(foremost).collect();
+    problems.extend(foremost(errors::find(run, &problems)));
+    problems
 }
 
 /// The first says how the bring-up went, from the best evidence there is.
@@ -97,9 +113,23 @@ pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> V
         cluster::findings(run, components).into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)),
     );
     findings.extend(summary::parallel(run, components));
-    let verdict = of_cluster.or(of_installer).unwrap_or_else(|| summary::overview(run, components, has_hidden));
-    findings.retain(|finding| *finding != verdict);
-    [verdict].into_iter().chain(rank(findings)).collect()
+    let mut findings = rank(findings);
+    match of_cluster.or(of_installer) {
+        Some(verdict) => {
+            findings.retain(|finding| *finding != verdict);
+            findings.insert(0, verdict);
+        }
+        // Lines without a time have no span to sum up.
+        None if run.log.span() == Span::ZERO && components.is_empty() && !findings.is_empty() => {}
+        None => {
+            // A failure outranks where the time went, unless installs went on in spite of it.
+            let failures = findings.partition_point(|finding| finding.tone <= Tone::Failure && components.is_empty());
+            findings.insert(failures, summary::overview(run, components, has_hidden));
+        }
+    }
+    // An apiserver that is down outranks everything.
+    findings.sort_by_key(|finding| !matches!(&finding.claim, Claim::Failure(claim) if claim.is_verdict()));
+    findings
 }
 
 pub fn rank(mut findings: Vec<Finding>) -> Vec<Finding> {

@@ -1,11 +1,12 @@
 //! Stalls, failed writes, leases at risk, and lone slow requests.
 
-use super::claims::apiserver::{ApiserverClaim, LongestStall, RenewDeadline, Stalls};
+use super::claims::apiserver::{ApiserverClaim, Held, LongestStall, RenewDeadline, Stalls};
 use super::{Finding, Tone};
 use crate::analysis::stalls::{Cause, Stall};
 use crate::analysis::{Moment, Run, Target};
-use crate::model::{Request, Verb};
+use crate::model::{Log, Request, SLOW, Verb};
 use crate::time::Span;
+use crate::words;
 
 /// Errors of writes that came a moment too early or too late.
 const RACES: [&str; 3] = ["already exists", "the object has been modified", "no PriorityClass with name system-"];
@@ -57,7 +58,12 @@ pub fn failed_writes(run: &Run) -> Option<Finding> {
 
 pub fn leases(run: &Run) -> Option<Finding> {
     let log = &run.log;
-    let deadline = |request: &Request| match log.names[request.detail].starts_with("plndr-") {
+    // kube-vip has a lease for the control plane, and one for all Services or one for each.
+    let is_kube_vip = |request: &Request| {
+        ["plndr-", "kubevip-"].iter().any(|start| log.names[request.detail].starts_with(start))
+            || log.client(request) == "kube-vip"
+    };
+    let deadline = |request: &Request| match is_kube_vip(request) {
         true => RenewDeadline::OldKubeVip,
         false => RenewDeadline::Usual,
     };
@@ -75,17 +81,39 @@ pub fn leases(run: &Run) -> Option<Finding> {
     Some(Finding::new(claim, Tone::Delay, worst.duration, Target::request(log, worst)))
 }
 
-pub fn slowest_alone(run: &Run) -> Option<Finding> {
-    let log = &run.log;
-    let mut in_stall = vec![false; log.requests.len()];
+/// Requests that encryption or the watch cache held up.
+pub fn held_inside(log: &Log) -> Vec<Finding> {
+    let find = |took: fn(&Request) -> Span, claim: fn(Held) -> ApiserverClaim| {
+        let held: Vec<&Request> = log.requests.iter().filter(|request| took(request) >= SLOW).collect();
+        let worst = held.iter().max_by_key(|request| took(request))?;
+        let total = held.iter().map(|request| took(request)).sum();
+        let resources = words::tally(held.iter().map(|request| &log.names[request.resource]));
+        let resources = resources.into_iter().map(|(resource, _)| resource.to_owned()).collect();
+        let held =
+            Held { requests: held.len(), resources, total, worst: took(worst), from: Moment::of(log, held[0].start) };
+        Some(Finding::new(claim(held), Tone::Delay, total, Target::request(log, worst)))
+    };
+    let encryption = find(|request| request.encryption(), ApiserverClaim::SlowEncryption);
+    encryption.into_iter().chain(find(|request| request.watch_cache(), ApiserverClaim::SlowWatchCache)).collect()
+}
+
+/// The slow requests that no stall, webhook or wait within the apiserver explains.
+pub fn alone(run: &Run) -> Vec<&Request> {
+    let mut in_stall = vec![false; run.log.requests.len()];
     for index in run.stalls.iter().flat_map(|stall| &stall.requests) {
         in_stall[*index as usize] = true;
     }
+    let is_unexplained =
+        |request: &&Request| request.duration >= SLOW && !request.waited_for_webhook() && !request.waited_inside();
+    let outside =
+        std::iter::zip(&run.log.requests, in_stall).filter_map(|(request, in_stall)| (!in_stall).then_some(request));
+    outside.filter(is_unexplained).collect()
+}
+
+pub fn slowest(log: &Log, alone: &[&Request]) -> Option<Finding> {
     let stands_out =
         |request: &Request| request.duration >= Span::secs(if request.verb() == Verb::List { 10 } else { 3 });
-    let (slowest, _) = std::iter::zip(&log.requests, in_stall)
-        .filter(|(request, in_stall)| !in_stall && !request.waited_for_webhook() && stands_out(request))
-        .max_by_key(|(request, _)| request.duration)?;
+    let slowest = alone.iter().filter(|request| stands_out(request)).max_by_key(|request| request.duration)?;
     let claim = ApiserverClaim::SlowRequest {
         verb: slowest.verb().label().into(),
         resource: log.names[slowest.resource].into(),

@@ -47,7 +47,13 @@ fn start_up(run: &Run, longest_install: Option<Span>) -> Option<StartUp> {
     if restarts > 1 {
         return Some(StartUp::Restarted { times: restarts });
     }
-    let Some(boot @ &Boot { start, serving, .. }) = run.starts().next() else { return Some(StartUp::NotInLog) };
+    let Some(boot @ &Boot { start, serving, .. }) = run.starts().next() else {
+        return Some(if run.boots.iter().any(|boot| boot.serving.is_some()) {
+            StartUp::Cut
+        } else {
+            StartUp::NotInLog
+        });
+    };
     if longest_install.is_some_and(|install| install >= boot.settled() - start) {
         return None;
     }
@@ -61,16 +67,24 @@ fn start_up(run: &Run, longest_install: Option<Span>) -> Option<StartUp> {
 }
 
 fn caveat(run: &Run, components: &[Component], longest: &[&Component]) -> Caveat {
+    if let Some(unaccounted) = unaccounted(run).filter(|_| run.problems.is_empty()) {
+        return unaccounted;
+    }
     match (run.problems.is_empty(), run.starts().next()) {
         (_, None) if !components.is_empty() => Caveat::InstallsWithoutStartUp,
         (_, None) => Caveat::NoStartUp,
-        (true, _) if run.starts().all(|boot| boot.serving.is_none()) => Caveat::NoReasonGiven,
         (true, _) if run.may_hide_stalls() => Caveat::StallsNotLogged,
         (true, _) => Caveat::NothingStandsOut,
         _ if longest.is_empty() => Caveat::OtherFindings,
         _ if longest.iter().any(|top| !matches!(top.tail, Tail::Until { .. })) => Caveat::PartlyObserved,
         _ => Caveat::Inferred,
     }
+}
+
+fn unaccounted(run: &Run) -> Option<Caveat> {
+    let groups = run.warnings.iter().filter(|group| group.harmless(&run.log).is_none());
+    let commonest = groups.clone().max_by_key(|group| (group.level, group.count))?.text(&run.log).into();
+    Some(Caveat::Unaccounted { records: groups.fold(0, |sum, group| group.count.saturating_add(sum)), commonest })
 }
 
 pub fn parallel(run: &Run, components: &[Component]) -> Option<Finding> {

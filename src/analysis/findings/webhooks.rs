@@ -4,24 +4,43 @@ use super::claims::apiserver::{ApiserverClaim, WebhookFailures};
 use super::{Finding, Tone};
 use crate::analysis::outages::{self, Outage};
 use crate::analysis::{Moment, Run, Target, grouped};
-use crate::model::{Policy, Request, SLOW};
+use crate::model::{Fact, Name, Policy, SLOW};
+use crate::time::Span;
+
+/// One call of a webhook, within a logged request or alone.
+struct Call {
+    webhook: Name,
+    took: Span,
+    /// `None` if its line has no time.
+    start: Option<Moment>,
+    target: Target,
+}
 
 pub fn slow(run: &Run) -> Vec<Finding> {
     let log = &run.log;
-    let finding = |requests: Vec<&Request>| {
-        let (name, total) = (requests[0].webhook, requests.iter().map(|request| request.webhooks()).sum());
-        let worst = requests.iter().max_by_key(|request| request.webhooks())?;
+    let in_requests = log.requests.iter().filter(|request| request.webhooks() >= SLOW).map(|request| Call {
+        webhook: request.webhook,
+        took: request.webhooks(),
+        start: Some(Moment::of(log, request.start)),
+        target: Target::request(log, request),
+    });
+    let alone = log.observations.iter().filter_map(|event| {
+        let Fact::WebhookCall { took, webhook } = event.fact else { return None };
+        let start = (!log.record(event.record).has_borrowed_time()).then(|| Moment::of(log, event.time - took));
+        (took >= SLOW).then(|| Call { webhook, took, start, target: Target::record(log, event.record) })
+    });
+    let finding = |calls: Vec<Call>| {
+        let (worst, total) = (calls.iter().max_by_key(|call| call.took)?, calls.iter().map(|call| call.took).sum());
         let claim = ApiserverClaim::SlowWebhook {
-            webhook: name.is_some().then(|| log.names[name].into()),
-            requests: requests.len(),
+            webhook: worst.webhook.is_some().then(|| log.names[worst.webhook].into()),
+            requests: calls.len(),
             total,
-            worst: worst.webhooks(),
-            from: Moment::of(log, requests[0].start),
+            worst: worst.took,
+            from: calls.iter().filter_map(|call| call.start).min_by_key(|start| start.0),
         };
-        Some(Finding::new(claim, Tone::Delay, total, Target::request(log, worst)))
+        Some(Finding::new(claim, Tone::Delay, total, worst.target))
     };
-    let held = log.requests.iter().filter(|request| request.webhooks() >= SLOW);
-    grouped(held, |request| request.webhook).filter_map(finding).collect()
+    grouped(in_requests.chain(alone), |call| call.webhook).filter_map(finding).collect()
 }
 
 pub fn outages(run: &Run) -> Vec<Finding> {

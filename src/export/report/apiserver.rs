@@ -1,4 +1,4 @@
-//! The sections on the apiserver's starts, stalls and webhook outages.
+//! The sections on the apiserver's starts, stalls, webhook outages and warnings.
 
 use super::known;
 use crate::analysis::Run;
@@ -31,6 +31,29 @@ pub struct Webhook<'a> {
     failures: usize,
     start_s: f64,
     end_s: f64,
+}
+
+#[derive(Serialize)]
+pub struct Warning<'a> {
+    text: &'a str,
+    level: &'static str,
+    count: usize,
+    first_s: f64,
+    last_s: f64,
+    harmless: Option<&'a str>,
+}
+
+pub fn warnings(run: &Run) -> Vec<Warning<'_>> {
+    let log = &run.log;
+    let warnings = run.warnings.iter().map(|group| Warning {
+        text: group.text(log),
+        level: group.level.label(),
+        count: group.count,
+        first_s: log.elapsed(group.first),
+        last_s: log.elapsed(group.last),
+        harmless: group.harmless(log),
+    });
+    warnings.collect()
 }
 
 pub fn boots(run: &Run) -> Vec<Boot<'_>> {

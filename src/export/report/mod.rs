@@ -33,6 +33,8 @@ struct Report<'a> {
     requests: &'a Log,
     stalls: Vec<apiserver::Stall<'a>>,
     webhooks: Vec<apiserver::Webhook<'a>>,
+    clients: Vec<requests::Client<'a>>,
+    warnings: Vec<apiserver::Warning<'a>>,
     findings: Vec<findings::Sentence<'a>>,
     diagnostics: Vec<Diagnostic<'a>>,
 }
@@ -71,6 +73,8 @@ fn report(analysis: &Analysis) -> Report<'_> {
         requests: log,
         stalls: apiserver::stalls(run),
         webhooks: apiserver::webhooks(run),
+        clients: requests::clients(log),
+        warnings: apiserver::warnings(run),
         findings: findings::sentences(&analysis.findings),
         diagnostics: notes.map(|note| Diagnostic { text: &note.text, count: note.count }).collect(),
     }

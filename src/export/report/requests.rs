@@ -1,6 +1,7 @@
-//! The section on requests.
+//! The sections on requests and their clients.
 
 use super::known;
+use crate::analysis::clients;
 use crate::model::{Log, Request};
 use serde::{Serialize, Serializer};
 
@@ -17,6 +18,30 @@ pub struct Served<'a> {
     pub webhook_s: f64,
     pub writing_s: f64,
     pub unexplained_s: f64,
+    pub encryption_s: f64,
+    pub watch_cache_s: f64,
+}
+
+#[derive(Serialize)]
+pub struct Client<'a> {
+    name: &'a str,
+    requests: usize,
+    total_s: f64,
+    throttled: usize,
+    verbs: Vec<&'static str>,
+    resources: Vec<&'a str>,
+}
+
+pub fn clients(log: &Log) -> Vec<Client<'_>> {
+    let clients = clients::of(log, &log.requests).into_iter().map(|client| Client {
+        name: client.name,
+        requests: client.requests,
+        total_s: client.total.as_secs(),
+        throttled: client.throttled,
+        verbs: client.verbs(),
+        resources: client.resources(log),
+    });
+    clients.collect()
 }
 
 pub fn requests(log: &Log) -> impl Iterator<Item = Served<'_>> {
@@ -32,6 +57,8 @@ pub fn requests(log: &Log) -> impl Iterator<Item = Served<'_>> {
         webhook_s: request.webhooks().as_secs(),
         writing_s: request.writing().as_secs(),
         unexplained_s: request.unexplained().as_secs(),
+        encryption_s: request.encryption().as_secs(),
+        watch_cache_s: request.watch_cache().as_secs(),
     })
 }
 

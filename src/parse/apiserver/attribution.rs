@@ -3,20 +3,28 @@
 use super::trace::{self, Item, Trace};
 use crate::read::scan;
 use crate::time::Span;
+use std::borrow::Cow;
+use strum::EnumCount;
 
 /// In order of precedence where two overlap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumCount)]
 pub enum Part {
     Webhook,
+    Encryption,
+    WatchCache,
     Writing,
     Etcd,
     Unexplained,
 }
 
 impl Part {
+    const EXPLAINED: [Part; 5] = [Part::Webhook, Part::Encryption, Part::WatchCache, Part::Writing, Part::Etcd];
+
     pub fn label(self) -> &'static str {
         match self {
             Part::Webhook => "webhooks",
+            Part::Encryption => "encryption",
+            Part::WatchCache => "watch cache",
             Part::Writing => "serialising and writing",
             Part::Etcd => "etcd",
             Part::Unexplained => "unexplained",
@@ -30,6 +38,10 @@ const STEPS: &[(&str, Part)] = &[
     ("Transaction committed", Part::Etcd),
     ("initial value restored", Part::Etcd),
     ("Retry value restored", Part::Etcd),
+    ("TransformToStorage ", Part::Encryption),
+    ("TransformFromStorage ", Part::Encryption),
+    ("watchCache fresh enough", Part::WatchCache),
+    ("watchCache locked acquired", Part::WatchCache),
     ("Writing http response done", Part::Writing),
     ("Transformed response object", Part::Writing),
     ("Write call ", Part::Writing),
@@ -54,6 +66,7 @@ pub fn is_etcd_read_span(name: &str) -> bool {
 pub fn part_of(name: &str, is_span: bool) -> Part {
     match is_span {
         true if is_webhook_span(name) => Part::Webhook,
+        true if name.starts_with("Transform") || name.contains("envelopeTransformer") => Part::Encryption,
         true if is_etcd_read_span(name) => Part::Etcd,
         true if name == "SerializeObject" => Part::Writing,
         true => Part::Unexplained,
@@ -66,21 +79,22 @@ fn span_end(items: &[Item], index: usize) -> Span {
     let span = &items[index];
     // Bounded, so that a trace with very many spans stays linear.
     let later = &items[index + 1..items.len().min(index + 64)];
-    let mut inner = later.iter().take_while(|item| item.depth > span.depth);
-    let completed = inner.find(|item| item.name.starts_with("Request completed")).map(|item| item.end);
+    let inner = later.iter().take_while(|item| item.depth > span.depth);
+    let is_encryption = part_of(span.name, true) == Part::Encryption;
+    let closing = inner.filter(|item| is_encryption || item.name.starts_with("Request completed"));
+    let completed = closing.map(|item| item.end).max();
     let mut steps = later.iter().filter(|item| item.depth <= span.depth && !item.is_span);
     let next_step = steps.find(|item| item.start > span.start + Span::millis(3)).map(|item| item.start);
     completed.or(next_step).map_or(span.end, |end| end.clamp(span.start, span.end))
 }
 
 /// The stretches that a trace explains, which may overlap, and the webhook that took longest.
-pub fn explained<'a>(trace: &Trace<'a>) -> (Vec<Stretch>, &'a str) {
+pub fn explained<'a>(trace: &Trace<'a>) -> (Vec<Stretch>, Cow<'a, str>) {
     let mut stretches = Vec::new();
     let mut slowest = (Span::ZERO, "");
     let mut add = |start: Span, end: Span, part, fields: &'a str| {
         if part == Part::Webhook && end - start > slowest.0 {
-            let name = trace::field(fields, "webhook").or_else(|| trace::field(fields, "custom-resource-definition"));
-            slowest = (end - start, name.unwrap_or_default());
+            slowest = (end - start, fields);
         }
         if part != Part::Unexplained {
             stretches.push(Stretch { start, end, part });
@@ -92,7 +106,15 @@ pub fn explained<'a>(trace: &Trace<'a>) -> (Vec<Stretch>, &'a str) {
         let end = if item.is_span && part != Part::Unexplained { span_end(&trace.items, index) } else { item.end };
         add(item.start, end, part, item.fields);
     }
-    (stretches, slowest.1)
+    (stretches, webhook_name(slowest.1))
+}
+
+/// A conversion webhook has no name but that of its CRD.
+fn webhook_name(fields: &str) -> Cow<'_, str> {
+    match trace::field(fields, "custom-resource-definition") {
+        Some(definition) => format!("{definition} (conversion)").into(),
+        None => trace::field(fields, "webhook").unwrap_or_default().into(),
+    }
 }
 
 /// Gives each moment from 0 to `total` to exactly one part.
@@ -104,9 +126,9 @@ pub fn partition(stretches: &[Stretch], total: Span, emit: &mut dyn FnMut(Stretc
     }
     edges.sort_by_key(|edge| edge.0);
     edges.push((total, Part::Unexplained, 0));
-    let (mut open, mut start) = ([0, 0, 0, 1], Span::ZERO);
+    let (mut open, mut start) = ([0; Part::COUNT], Span::ZERO);
     for (end, edge_part, change) in edges {
-        let mut parts = [Part::Webhook, Part::Writing, Part::Etcd].into_iter();
+        let mut parts = Part::EXPLAINED.into_iter();
         if end > start {
             emit(Stretch {
                 start,
@@ -120,8 +142,8 @@ pub fn partition(stretches: &[Stretch], total: Span, emit: &mut dyn FnMut(Stretc
 }
 
 /// The time of each explained [`Part`], indexed by it.
-pub fn totals(stretches: &[Stretch], total: Span) -> [Span; 4] {
-    let mut totals = [Span::ZERO; 4];
+pub fn totals(stretches: &[Stretch], total: Span) -> [Span; Part::COUNT] {
+    let mut totals = [Span::ZERO; Part::COUNT];
     // Most traces have one stretch, which needs no partition.
     if let [only] = stretches {
         totals[only.part as usize] = (only.end.min(total) - only.start.max(Span::ZERO)).max(Span::ZERO);

@@ -1,8 +1,10 @@
 //! Which component printed a klog record. k3s and MicroK8s run them all in one process.
 
+use super::exits;
 use super::markers::is_apiserver_port;
-use crate::model::{Fact, Names, Producer, RequestFlags};
+use crate::model::{Fact, Level, Names, Producer, RequestFlags};
 use crate::parse::{Author, Uncharted, Work};
+use crate::read::{Entry, scan};
 
 /// Source files, without `.go`.
 const FILES: &[(Author, &str)] = &[
@@ -13,7 +15,7 @@ const FILES: &[(Author, &str)] = &[
          crdregistration_controller customresource_discovery_controller customresource_handler \
          default_servicecidr_controller establishing_controller handler_discovery handler_proxy instance \
          local_available_controller master naming_controller nonstructuralschema_controller remote_available_controller \
-         repairip storage_flowcontrol storage_rbac storage_scheduling system_namespaces_controller",
+         repair repairip storage_flowcontrol storage_rbac storage_scheduling system_namespaces_controller",
     ),
     (
         Author::ApiLibrary,
@@ -65,7 +67,14 @@ pub fn of_fact(fact: Fact, caller: &str, names: &Names) -> Author {
         | Fact::EndpointsReset
         | Fact::Service(_)
         | Fact::FirstUse(_)
+        | Fact::Reconciler
         | Fact::WebhookFailure { .. } => Author::Is(Producer::Apiserver),
+        // MicroK8s starts every component from this file, and ends when one does.
+        Fact::Fatal(_) if caller == "daemon.go" => Author::Is(Producer::Apiserver),
+        Fact::Fatal(reason) if exits::author(&names[reason]) != Author::Anyone => Author::Is(Producer::Apiserver),
+        Fact::Unhealthy(checks) if ["poststarthook/", "etcd"].iter().any(|check| scan::has(&names[checks], check)) => {
+            Author::ApiLibrary
+        }
         Fact::Serving { port: 10257 } => Author::Is(Producer::ControllerManager),
         Fact::Serving { port: 10259 } => Author::Is(Producer::Scheduler),
         Fact::Serving { port } if is_apiserver_port(port) => Author::ApiLibrary,
@@ -79,7 +88,18 @@ pub fn of_fact(fact: Fact, caller: &str, names: &Names) -> Author {
     }
 }
 
-pub fn of_file(caller: &str) -> Author {
+/// For a record that shows no fact. Files that many programs share can still print what only an API server does.
+pub fn of_message(entry: &Entry) -> Author {
+    match of_file(entry.caller) {
+        Author::Anyone if entry.message.starts_with("http: TLS handshake error") => Author::ApiLibrary,
+        Author::Anyone if entry.level > Level::Info && entry.message.starts_with("storage/cacher.go") => {
+            Author::ApiLibrary
+        }
+        author => author,
+    }
+}
+
+fn of_file(caller: &str) -> Author {
     static BY_FILE: std::sync::LazyLock<foldhash::HashMap<&str, Author>> = std::sync::LazyLock::new(|| {
         FILES.iter().flat_map(|(author, files)| files.split_ascii_whitespace().map(|file| (file, *author))).collect()
     });

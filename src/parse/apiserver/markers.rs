@@ -1,8 +1,10 @@
 //! The apiserver messages that mark its life cycle and what gets installed. A new wording is one more row.
 
-use super::warning;
+use super::exits::{self, fatal};
+use super::{health, warning};
 use crate::model::{Fact, Interner, Level, Policy};
 use crate::read::{Entry, Syntax, scan};
+use itertools::Itertools;
 
 /// Reads what follows the wording.
 type Read = fn(&str, &mut Interner) -> Option<Fact>;
@@ -13,6 +15,7 @@ const MARKERS: &[(&str, Read)] = &[
     ("external host was not specified, using ", |rest, names| Some(Fact::ExternalHost(names.intern(word(rest))))),
     ("Version: ", |rest, names| rest.starts_with('v').then(|| Fact::Version(names.intern(word(rest))))),
     ("Loaded ", |rest, _| rest.contains(" mutating admission controller(s)").then_some(Fact::AdmissionLoaded)),
+    ("Using reconciler: ", |_, _| Some(Fact::Reconciler)),
     ("Serving securely on ", |rest, _| Some(Fact::Serving { port: port(rest) })),
     ("Waiting for caches to sync for ", |rest, names| Some(Fact::CacheWait(names.intern(cache(rest))))),
     ("Caches are synced for ", |rest, names| Some(Fact::CacheSynced(names.intern(cache(rest))))),
@@ -23,7 +26,7 @@ const MARKERS: &[(&str, Read)] = &[
     ("Resetting endpoints for master service ", |_, _| Some(Fact::EndpointsReset)),
     ("Shutting down kubernetes service endpoint reconciler", |_, _| Some(Fact::ShuttingDown)),
     ("Stopped listening on ", |rest, _| is_apiserver_port(port(rest)).then_some(Fact::ShuttingDown)),
-    ("\"command failed\"", |rest, names| Some(Fact::Fatal(names.intern(&scan::unescape(scan::value(rest, "err")?))))),
+    ("\"command failed\"", |rest, names| Some(fatal(&command_error(rest)?, names))),
     ("PostStartHook \"", |rest, names| {
         rest.contains(" failed: ").then(|| fatal(&format!("PostStartHook \"{rest}"), names))
     }),
@@ -53,8 +56,11 @@ const WEBHOOK_CAUSES: &[(&str, &str)] = &[
 
 pub fn fact(entry: &Entry, names: &mut Interner) -> Option<Fact> {
     let message = entry.message.as_ref();
-    if entry.level == Level::Fatal {
+    if exits::is_fatal(entry) {
         return Some(fatal(message, names));
+    }
+    if entry.caller == "healthz.go" {
+        return health::fact(message, names);
     }
     let mut candidates = MARKERS.iter().filter(|(wording, _)| wording.as_bytes().first() == message.as_bytes().first());
     let marked = candidates.find_map(|(wording, read)| read(message.strip_prefix(wording)?, names));
@@ -85,8 +91,9 @@ fn controller(pairs: &str) -> &str {
     scan::value(pairs, "controller").unwrap_or_default()
 }
 
-fn fatal(message: &str, names: &mut Interner) -> Fact {
-    Fact::Fatal(names.intern(message.lines().next().unwrap_or_default()))
+/// On one line, however many it was printed on.
+fn command_error(pairs: &str) -> Option<String> {
+    Some(warning::error_value(pairs)?.split_ascii_whitespace().join(" "))
 }
 
 /// `<group> <version> to ResourceManager`, where the core group's name is empty.

@@ -31,8 +31,10 @@ impl<'a> Route<'a> {
             _ => ("", target),
         };
         let part = |index: usize| target.get(index).copied().unwrap_or_default();
-        let asks_to_watch =
-            scan::has(query, "watch=") && query.split(['?', '&']).any(|pair| matches!(pair, "watch=true" | "watch=1"));
+        // The apiserver takes any value for true, but for these two.
+        let is_true = |value: &str| value != "0" && !value.eq_ignore_ascii_case("false");
+        let asks_to_watch = scan::has(query, "watch=")
+            && query.split(['?', '&']).any(|pair| pair.strip_prefix("watch=").is_some_and(is_true));
         Route {
             resource: if target.is_empty() { path.get(..parts[0].len() + 1).unwrap_or_default() } else { part(0) },
             namespace,

@@ -1,4 +1,4 @@
-//! The syntax of a trace block, in all three shapes, with every step placed by its timestamp.
+//! The syntax of a trace block, in all its shapes, with every step placed by its timestamp.
 
 use crate::limits;
 use crate::parse::DateHint;
@@ -22,6 +22,8 @@ pub struct Trace<'a> {
     pub started: Span,
     pub total: Span,
     pub items: Vec<Item<'a>>,
+    /// Its `END` line is missing, which from 1.19 is always printed.
+    pub is_cut: bool,
 }
 
 /// A step or a nested span. Times count from the start of the trace.
@@ -38,6 +40,33 @@ pub struct Item<'a> {
 
 impl<'a> Trace<'a> {
     pub fn parse(message: &'a str) -> Option<Trace<'a>> {
+        let mut trace = match message.strip_prefix("Trace ") {
+            Some(rest) => Trace::untagged(rest)?,
+            None => Trace::tagged(message)?,
+        };
+        for item in &mut trace.items {
+            item.end = item.end.clamp(Span::ZERO, trace.total);
+            item.start = item.start.clamp(Span::ZERO, item.end);
+        }
+        Some(trace)
+    }
+
+    /// Up to 1.6: `"name" (started …):`, steps without an id, and the total only in `"name" [total] [rest] END`.
+    fn untagged(text: &'a str) -> Option<Trace<'a>> {
+        let mut lines = text.lines();
+        let (name, rest) = scan::quoted(lines.next()?)?;
+        let (date, started) = long_start(rest.split_once("(started")?.1.trim_start_matches([':', ' ']))?;
+        let mut trace =
+            Trace { id: 0, name, fields: "", date, started, total: Span::ZERO, items: Vec::new(), is_cut: true };
+        for line in lines.map(|line| scan::quoted(line).map_or(line, |(_, rest)| rest)) {
+            let Some(reached) = scan::between(line, "[", ']').and_then(scan::go_duration) else { continue };
+            trace.total = trace.total.max(reached);
+            trace.counted(line);
+        }
+        Some(trace).filter(|trace| trace.total > Span::ZERO)
+    }
+
+    fn tagged(message: &'a str) -> Option<Trace<'a>> {
         let digits = scan::count_digits(message.as_bytes().get(6..)?);
         let tag = message.get(..6 + digits + 2).filter(|tag| tag.ends_with("]:"))?;
         let mut rest = Some(&message[tag.len()..]);
@@ -56,10 +85,6 @@ impl<'a> Trace<'a> {
                 _ => trace.counted(line),
             };
         }
-        for item in &mut trace.items {
-            item.end = item.end.clamp(Span::ZERO, trace.total);
-            item.start = item.start.clamp(Span::ZERO, item.end);
-        }
         Some(trace)
     }
 
@@ -73,7 +98,8 @@ impl<'a> Trace<'a> {
             Some(start) => long_start(start)?,
             None => short_start(start)?,
         };
-        Some(Trace { id: 0, name, fields: fields.trim_ascii(), date, started, total, items: Vec::with_capacity(4) })
+        let (fields, is_cut) = (fields.trim_ascii(), !start.starts_with("started: "));
+        Some(Trace { id: 0, name, fields, date, started, total, items: Vec::with_capacity(4), is_cut })
     }
 
     /// From 1.19: `"name" fields 760ms (09:15:02.300)`, then a bracket for each span that ends here.
@@ -114,6 +140,7 @@ impl<'a> Trace<'a> {
         let (end, rest) = bracketed(line)?;
         let (length, name) = bracketed(rest)?;
         let (end, name) = (scan::go_duration(end)?, name.trim_ascii_start());
+        self.is_cut &= !name.starts_with("END");
         if !name.starts_with("END") {
             let start = end - scan::go_duration(length)?;
             self.items.push(Item { name, fields: "", depth: 0, is_span: false, start, end });

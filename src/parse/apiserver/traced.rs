@@ -3,8 +3,9 @@
 use super::attribution::{self, Part};
 use super::served::{Served, audit_hash};
 use super::trace::{self, Trace};
+use crate::limits;
 use crate::model::{Call, Interner, Name, RequestFlags};
-use crate::parse::{Block, BlockKind, DateHint, Timed, Uncharted, Work};
+use crate::parse::{Block, BlockKind, DateHint, Timed, Uncharted, Work, cause};
 use crate::read::stamp::Stamp;
 use crate::read::{Entry, scan};
 use crate::time::Span;
@@ -22,6 +23,7 @@ pub fn work(entry: &Entry, names: &mut Interner, date: &mut Option<DateHint>) ->
         return Work::Request(timed);
     }
     let kind = match trace.name {
+        "Call conversion webhook" => BlockKind::Conversion,
         name if attribution::is_webhook_span(name) => BlockKind::Webhook,
         name if attribution::is_etcd_read_span(name) || name.starts_with("cacher") => BlockKind::Read,
         name if name.contains(" etcd3") => BlockKind::Write,
@@ -34,6 +36,11 @@ pub fn work(entry: &Entry, names: &mut Interner, date: &mut Option<DateHint>) ->
     fill(&mut timed, &trace, entry.stamp, names);
     let stored_type = trace::field(trace.fields, "type").unwrap_or(trace.name).rsplit_once('.');
     timed.call.resource = stored_type.map_or(Name::NONE, |(_, kind)| names.intern(kind));
+    if let Some(definition) = trace::field(trace.fields, "custom-resource-definition") {
+        timed.call.resource = names.intern(scan::split_before(definition, b'.').0);
+    }
+    let key = trace::field(trace.fields, "key").or(trace::field(trace.fields, "type"));
+    timed.call.detail = names.intern(key.unwrap_or(trace.name.split_once(": ").map_or("", |parts| parts.1)));
     Work::Block(Block { kind, timed, names_request: audit_id.is_some() })
 }
 
@@ -58,11 +65,15 @@ fn fill(timed: &mut Timed, trace: &Trace, stamp: Stamp, names: &mut Interner) {
     if !stretches.is_empty() {
         let totals = attribution::totals(&stretches, trace.total);
         request.explain(totals[Part::Etcd as usize], totals[Part::Webhook as usize], totals[Part::Writing as usize]);
-        request.webhook = names.intern(webhook);
+        request.explain_inside(totals[Part::Encryption as usize], totals[Part::WatchCache as usize]);
+        request.webhook = names.intern(&webhook);
+    }
+    if trace.is_cut {
+        request.mark(RequestFlags::CUT);
     }
     if let Some(error) = failure(trace) {
         request.mark(RequestFlags::FAILED);
-        request.detail = names.intern(error);
+        request.detail = names.intern(&cause::abridged(error, limits::NAME_BYTES));
     }
 }
 

@@ -6,7 +6,8 @@ use crate::model::{Interner, Producer, RequestFlags};
 use crate::read::json::Object;
 use crate::read::{Entry, Syntax, scan, stamp};
 use crate::time::Span;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use std::borrow::Cow;
 
 const LATENCY: &str = "apiserver.latency.k8s.io/";
@@ -16,18 +17,22 @@ const LATENCY: &str = "apiserver.latency.k8s.io/";
 pub struct AuditEvent<'a> {
     #[serde(rename = "auditID", borrow)]
     audit_id: Cow<'a, str>,
-    stage: &'a str,
+    #[serde(borrow)]
+    stage: Cow<'a, str>,
     #[serde(rename = "requestURI", borrow)]
     request_uri: Cow<'a, str>,
-    verb: &'a str,
+    #[serde(borrow)]
+    verb: Cow<'a, str>,
     #[serde(default, borrow)]
     user: User<'a>,
     #[serde(default, borrow)]
     user_agent: Cow<'a, str>,
     #[serde(default)]
-    response_status: Status,
-    request_received_timestamp: &'a str,
-    stage_timestamp: &'a str,
+    response_status: Option<Status>,
+    #[serde(borrow)]
+    request_received_timestamp: Cow<'a, str>,
+    #[serde(borrow)]
+    stage_timestamp: Cow<'a, str>,
     #[serde(default, borrow)]
     annotations: Object<'a>,
 }
@@ -40,8 +45,14 @@ struct User<'a> {
 
 #[derive(Default, Deserialize, Serialize)]
 struct Status {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "status_code")]
     code: u16,
+}
+
+/// Log stores give it back as a string or a float.
+fn status_code<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u16, D::Error> {
+    let text = <&RawValue>::deserialize(deserializer)?.get().trim_matches('"');
+    Ok(text.parse::<f64>().map_or(0, |code| code as u16))
 }
 
 impl<'a> AuditEvent<'a> {
@@ -53,7 +64,9 @@ impl<'a> AuditEvent<'a> {
     pub fn latency(&self, key: &str) -> Span {
         let mut annotations = self.annotations.0.iter();
         let found = annotations.find(|(name, _)| name.strip_prefix(LATENCY) == Some(key));
-        found.and_then(|(_, value)| scan::go_duration(value.get().trim_matches('"'))).unwrap_or_default()
+        found
+            .and_then(|(_, value)| scan::go_duration(&scan::unescape(value.get().trim_matches('"'))))
+            .unwrap_or_default()
     }
 
     /// The event without request and response bodies, groups or policy annotations, which can hold secrets.
@@ -64,7 +77,7 @@ impl<'a> AuditEvent<'a> {
 
     fn duration(&self) -> Option<Span> {
         let duration =
-            stamp::rfc3339(self.stage_timestamp)?.time - stamp::rfc3339(self.request_received_timestamp)?.time;
+            stamp::rfc3339(&self.stage_timestamp)?.time - stamp::rfc3339(&self.request_received_timestamp)?.time;
         (duration >= Span::ZERO && duration < Span::YEAR).then_some(duration)
     }
 }
@@ -80,20 +93,23 @@ fn work(text: &str, names: &mut Interner) -> Option<Work> {
     let Some((duration, event)) = AuditEvent::parse(text).and_then(|event| Some((event.duration()?, event))) else {
         return Some(Work::Uncharted(Uncharted::Damaged));
     };
-    if !matches!(event.stage, "ResponseComplete" | "Panic") {
+    if !matches!(event.stage.as_ref(), "ResponseComplete" | "Panic") {
         return None;
     }
     let (url, user_agent, audit_id) = (&event.request_uri, &event.user_agent, &event.audit_id);
-    let Some(mut timed) = Served { verb: event.verb, url, user_agent, audit_id, duration }.timed(names) else {
+    let Some(mut timed) = Served { verb: &event.verb, url, user_agent, audit_id, duration }.timed(names) else {
         return Some(Work::Uncharted(Uncharted::Stream));
     };
     let sum = |keys: &[&str]| keys.iter().map(|key| event.latency(key)).sum();
-    timed.call.status = event.response_status.code;
+    timed.call.status = event.response_status.as_ref().map_or(0, |status| status.code);
+    timed.call.user = names.intern(&event.user.username);
     timed.call.mark(RequestFlags::AUDITED);
     timed.call.explain(
         event.latency("etcd"),
         sum(&["mutating-webhook", "validating-webhook"]),
-        sum(&["transform-response-object", "serialize-response-object", "response-write"]),
+        // The serialiser writes as it goes, so its time holds that of writing.
+        event.latency("transform-response-object")
+            + event.latency("serialize-response-object").max(event.latency("response-write")),
     );
     Some(Work::Request(timed))
 }

@@ -4,7 +4,7 @@ use super::Layer;
 use crate::read::json::Object;
 
 pub fn peel(line: &str) -> Option<Layer<'_>> {
-    let object = Object::parse(Some(line).filter(|line| line.starts_with('{') && line.contains("\"log\""))?)?;
+    let object = Object::wrapper(line, "\"log\"")?;
     let inner = object.string("log")?;
     // Log shippers add fields and drop the newline, so there its absence means nothing.
     let is_dockers = object.raw("stream").is_some() && object.0.len() <= 4;

@@ -4,7 +4,7 @@ use super::Layer;
 use crate::read::json::Object;
 
 pub fn peel(line: &str) -> Option<Layer<'_>> {
-    let object = Object::parse(Some(line).filter(|line| line.starts_with('{') && line.contains("\"MESSAGE\""))?)?;
+    let object = Object::wrapper(line, "\"MESSAGE\"")?;
     // A message with control characters is an array of bytes.
     let inner = object.string("MESSAGE").or_else(|| {
         let bytes: Vec<u8> = serde_json::from_str(object.raw("MESSAGE")?).ok()?;

@@ -7,6 +7,7 @@ mod logfmt;
 mod prefix;
 mod stern;
 mod terminal;
+mod vcluster;
 
 pub use terminal::plain;
 
@@ -37,6 +38,7 @@ pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { name: "journalctl JSON", peel: journal::peel },
     Wrapper { name: "stern JSON", peel: stern::peel },
     Wrapper { name: "k0s supervisor lines", peel: logfmt::peel },
+    Wrapper { name: "vcluster's relayed lines", peel: vcluster::peel },
     Wrapper { name: "a prefix on each line", peel: prefix::peel },
 ];
 

@@ -76,6 +76,7 @@ pub fn of(tab: Tab, query: &Query) -> Table {
         Tab::Pods => pods::list(query),
         Tab::Requests => requests::list(query),
         Tab::Breakdown => requests::breakdown(query),
+        Tab::Clients => requests::clients(query),
         Tab::Warnings => small::warnings(query),
         Tab::Log => log(query),
     }

@@ -1,12 +1,12 @@
 //! Requests, one by one and broken down.
 
 use super::{Action, Column, Query, Row, Table, Width, built, number, span, text};
-use crate::analysis::Target;
+use crate::analysis::{Target, clients};
 use crate::model::{Level, Request};
 use crate::time::Span;
 use crate::view::facet::{Facet, Values};
 use crate::view::{Selection, moment};
-use crate::words::count;
+use crate::words::{self, count};
 
 fn in_view(query: &Query) -> Vec<u32> {
     let (log, (from, to)) = (query.aligned.log(query.run), query.aligned.times(query.run, query.window));
@@ -115,6 +115,33 @@ pub fn breakdown(query: &Query) -> Table {
     let footnote =
         "Of the requests that the log times, which is not the API's latency. Click a row to filter by it.".into();
     built(COLUMNS, groups.into_iter().map(row).collect(), query.sort, footnote)
+}
+
+pub fn clients(query: &Query) -> Table {
+    const COLUMNS: &[Column] = &[
+        Column("Client", Width::Wide),
+        Column("Requests", Width::Number),
+        Column("Total time", Width::Number),
+        Column("429s", Width::Number),
+        Column("Verbs", Width::Medium),
+        Column("Resources", Width::Wide),
+    ];
+    let log = query.aligned.log(query.run);
+    let requests = in_view(query).into_iter().map(|index| &log.requests[index as usize]);
+    let row = |client: clients::Client| {
+        let cells = vec![
+            text(words::one_line(client.name)),
+            number(client.requests),
+            span(client.total),
+            number(client.throttled),
+            text(words::list(&client.verbs(), 2)),
+            text(words::one_line(&words::list(&client.resources(log), 3))),
+        ];
+        let action = Some(Action::Filter(Facet::Client, client.name.into()));
+        (cells, Row { action, level: (client.throttled > 0).then_some(Level::Warning), ..Row::default() })
+    };
+    let footnote = "Of the requests that the log times: by user where an audit log names one, else by user agent. Click a row to filter by it.";
+    built(COLUMNS, clients::of(log, requests).into_iter().map(row).collect(), query.sort, footnote.into())
 }
 
 /// `durations` must not be empty.

@@ -66,22 +66,27 @@ pub fn warnings(query: &Query) -> Table {
     ];
     let (run, (from, to)) = (&query.aligned.analyses[query.run].run, query.aligned.times(query.run, query.window));
     let (log, matches) = (&run.log, query.filtered.matches.get(query.run));
-    let (mut groups, _) =
-        warnings::survey(log, |id| (from..=to).contains(&log.record(id).time) && is_match(matches, id));
-    let reason = |group: &warnings::Group| log.messages[group.message].harmless.as_ref();
+    let mut groups = warnings::survey(log, |id| (from..=to).contains(&log.record(id).time) && is_match(matches, id));
+    let whole: foldhash::HashMap<usize, &warnings::Group> =
+        run.warnings.iter().map(|group| (group.message, group)).collect();
+    // An excerpt holds few of a group's records, but knows their number.
+    for group in groups.iter_mut().filter(|_| log.summary.excerpt) {
+        let all = whole[&group.message];
+        group.count = if (group.first, group.last) == (all.first, all.last) { all.count } else { group.count };
+    }
+    let reason = |group: &warnings::Group| group.harmless(log);
     groups.sort_by_key(|group| (reason(group).is_some(), std::cmp::Reverse((group.level, group.count))));
-    let harmless: usize = groups.iter().filter(|group| reason(group).is_some()).map(|group| group.count).sum();
-    let whole: foldhash::HashMap<usize, Target> =
-        run.warnings.iter().map(|group| (group.message, group.target(log))).collect();
+    let harmless: usize =
+        groups.iter().filter(|group| reason(group).is_some()).fold(0, |sum, group| group.count.saturating_add(sum));
     let row = |group: &warnings::Group| {
-        let wording = words::one_line(&log.names[log.messages[group.message].text]);
+        let wording = words::one_line(group.text(log));
         let (label, level, message) = match reason(group) {
             Some(reason) => ("harmless", None, format!("{reason} — {wording}")),
             None => (group.level.label(), Some(group.level), wording),
         };
         let cells =
             vec![text(label), number(group.count), time(query, group.first), time(query, group.last), text(message)];
-        (cells, selecting(query.run, whole[&group.message], level))
+        (cells, selecting(query.run, whole[&group.message].target(log), level))
     };
     let rows = groups.iter().filter(|group| query.with_harmless || reason(group).is_none()).map(row).collect();
     let folded = if query.with_harmless { "listed last" } else { "folded away" };

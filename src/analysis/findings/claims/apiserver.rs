@@ -1,6 +1,7 @@
 //! Claims about the apiserver, its storage and its webhooks.
 
 use super::Claim;
+use super::failures::Reason;
 use crate::analysis::stalls::{Cause, EtcdLog};
 use crate::analysis::{Figure, Moment};
 use crate::model::Trouble;
@@ -10,16 +11,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ApiserverClaim {
-    /// `server` is named only where there are several, here and below.
-    FatalExit {
-        server: Option<String>,
-        at: Moment,
-        message: String,
-    },
     Restarts(Restarts),
     SlowPhase(SlowPhase),
     EtcdUnreachable {
         attempts: usize,
+        /// The commonest of their errors.
+        message: String,
         when: Bursts,
     },
     StorageErrors {
@@ -33,6 +30,20 @@ pub enum ApiserverClaim {
         slowest: Span,
         at: Moment,
     },
+    SlowSql {
+        statements: usize,
+        slowest: Span,
+        at: Moment,
+    },
+    /// Those outside any logged request.
+    SlowStorageCalls {
+        calls: usize,
+        slowest: Span,
+        key: Option<String>,
+        at: Option<Moment>,
+    },
+    SlowEncryption(Held),
+    SlowWatchCache(Held),
     LeaderChanges {
         changes: usize,
         first: Moment,
@@ -62,7 +73,7 @@ pub enum ApiserverClaim {
         requests: usize,
         total: Span,
         worst: Span,
-        from: Moment,
+        from: Option<Moment>,
     },
     WebhookRejected(WebhookFailures),
     WebhookBypassed(WebhookFailures),
@@ -76,6 +87,7 @@ impl From<ApiserverClaim> for Claim {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Restarts {
+    /// Named only where there are several, here and below.
     pub server: Option<String>,
     pub times: usize,
     pub away: Span,
@@ -95,9 +107,25 @@ pub enum Absence {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stop {
-    Fatal { exits: usize, commonest: String, all_alike: bool },
+    Fatal {
+        exits: usize,
+        commonest: Reason,
+        all_alike: bool,
+    },
+    Systemd,
     Shutdown,
-    Silent,
+    /// With the last error before it, if there was one.
+    Silent(Option<String>),
+}
+
+/// Requests that one part of the apiserver held up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    pub requests: usize,
+    pub resources: Vec<String>,
+    pub total: Span,
+    pub worst: Span,
+    pub from: Moment,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

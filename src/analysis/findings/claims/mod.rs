@@ -1,8 +1,10 @@
 //! What a finding says, as data. A claim owns its figures, so it can be worded without the log.
 
 pub mod apiserver;
+pub mod clients;
 pub mod cluster;
 pub mod comparison;
+pub mod failures;
 pub mod installer;
 pub mod summary;
 
@@ -14,6 +16,8 @@ pub enum Claim {
     Apiserver(apiserver::ApiserverClaim),
     Installer(installer::InstallerClaim),
     Cluster(cluster::ClusterClaim),
+    Failure(failures::FailureClaim),
+    Client(clients::ClientClaim),
     Comparison(comparison::ComparisonClaim),
 }
 
@@ -25,6 +29,8 @@ impl Claim {
             Claim::Apiserver(claim) => claim.into(),
             Claim::Installer(claim) => claim.into(),
             Claim::Cluster(claim) => claim.into(),
+            Claim::Failure(claim) => claim.kind(),
+            Claim::Client(claim) => claim.into(),
             Claim::Comparison(claim) => claim.into(),
         }
     }

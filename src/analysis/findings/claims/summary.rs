@@ -33,10 +33,21 @@ pub struct Overview {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StartUp {
-    Restarted { times: usize },
-    Settled { took: Figure, serving_after: Span },
-    Serving { after: Span },
-    NotServing { started_again: bool },
+    Restarted {
+        times: usize,
+    },
+    Settled {
+        took: Figure,
+        serving_after: Span,
+    },
+    Serving {
+        after: Span,
+    },
+    NotServing {
+        started_again: bool,
+    },
+    /// The log begins within it.
+    Cut,
     NotInLog,
 }
 
@@ -47,12 +58,16 @@ pub enum Exit {
 }
 
 /// What the reader most needs to know about an overview.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Caveat {
     HiddenComponent,
     InstallsWithoutStartUp,
     NoStartUp,
-    NoReasonGiven,
+    /// Warnings and errors that are neither harmless nor part of a finding.
+    Unaccounted {
+        records: usize,
+        commonest: String,
+    },
     StallsNotLogged,
     NothingStandsOut,
     OtherFindings,

@@ -1,29 +1,22 @@
 //! The wording of claims about the apiserver, its storage and its webhooks.
 
-use super::{Sentence, say};
+use super::{Sentence, failures, on, quote, say};
 use crate::analysis::findings::claims::apiserver::{
-    Absence, ApiserverClaim, Bursts, LongestStall, Overlap, RenewDeadline, Restarts, SlowPhase, Stalls, Stop,
+    Absence, ApiserverClaim, Bursts, Held, LongestStall, Overlap, RenewDeadline, Restarts, SlowPhase, Stalls, Stop,
     WebhookFailures,
 };
 use crate::analysis::stalls::{Cause, EtcdLog};
-use crate::parse::cause;
 use crate::time::Span;
 use crate::words::{self, count};
 
-const AFTER_A_FATAL_EXIT: &str = "Read the lines just before the fatal one.";
-
 pub fn of(claim: &ApiserverClaim) -> Sentence {
     match claim {
-        ApiserverClaim::FatalExit { server, at, message } => say(
-            format!("The apiserver{} exited at {at} with the fatal error {}.", on(server), quote(message, 160)),
-            AFTER_A_FATAL_EXIT,
-        ),
         ApiserverClaim::Restarts(claim) => restarts(claim),
         ApiserverClaim::SlowPhase(claim) => slow_phase(claim),
-        ApiserverClaim::EtcdUnreachable { attempts, when } => say(
-            format!("etcd could not be reached: {} failed {}.", count(*attempts, "connection attempt"), bursts(when)),
-            "See whether etcd, or kine in its place, was starting, stopped or crashing then.",
-        ),
+        ApiserverClaim::EtcdUnreachable { attempts, message, when } => {
+            let Sentence { text, next } = failures::diagnosis(message, "etcd could not be reached");
+            say(format!("{text} {} failed {}.", count(*attempts, "connection attempt"), bursts(when)), next)
+        }
         ApiserverClaim::StorageErrors { timeouts, errors, when, has_etcd_log } => {
             let mut parts = Vec::new();
             if *timeouts > 0 {
@@ -42,13 +35,39 @@ pub fn of(claim: &ApiserverClaim) -> Sentence {
             format!("etcd's own log reports {}, the slowest {slowest} at {at}.", count(*operations, "slow operation")),
             "Check the latency of etcd's disk, and the node's CPU load.",
         ),
+        ApiserverClaim::SlowSql { statements, slowest, at } => say(
+            format!(
+                "The SQL datastore was slow: kine reports {}, the slowest {slowest} at {at}.",
+                count(*statements, "slow statement")
+            ),
+            "Check the latency of its disk, the size of the database, and that compaction runs.",
+        ),
+        ApiserverClaim::SlowStorageCalls { calls, slowest, key, at } => {
+            let key = key.as_ref().map(|key| format!(" on {key}")).unwrap_or_default();
+            let at = at.map(|at| format!(" at {at}")).unwrap_or_default();
+            say(
+                format!(
+                    "Storage was slow in {} to etcd outside any logged request; the slowest took {slowest}{key}{at}.",
+                    count(*calls, "call")
+                ),
+                "Add etcd's log, and check its disk latency. A list's time also grows with its size.",
+            )
+        }
+        ApiserverClaim::SlowEncryption(claim) => say(
+            held(claim, "in encrypting or decrypting stored objects"),
+            "That is the KMS plugin's time. Check the plugin, and the key service behind it.",
+        ),
+        ApiserverClaim::SlowWatchCache(claim) => say(
+            held(claim, "waiting for the watch cache to catch up"),
+            "The cache lags behind writes. Check the apiserver's CPU, and the rate of writes to those resources.",
+        ),
         ApiserverClaim::LeaderChanges { changes, first } => say(
             format!("etcd logged {} after it had started, the first at {first}.", count(*changes, "leader change")),
             "Writes wait while there is no leader. Check the network between members.",
         ),
         ApiserverClaim::Stalls(claim) => stalls(claim),
         ApiserverClaim::FailedWrites { writes, at, error, is_race } => {
-            let error = quote(error, 140);
+            let error = quote(error);
             let text = match writes {
                 1 => format!("A write failed at {at}, as only its trace shows: {error}."),
                 _ => format!("{} failed, as only their traces show; one at {at}: {error}.", count(*writes, "write")),
@@ -80,8 +99,9 @@ pub fn of(claim: &ApiserverClaim) -> Sentence {
                 None => "A webhook that the log does not name".into(),
             };
             let requests = count(*requests, "request");
+            let from = from.map(|from| format!(", from {from}")).unwrap_or_default();
             say(
-                format!("{webhook} held {requests} for {total} in all, up to {worst} each, from {from}."),
+                format!("{webhook} held {requests} for {total} in all, up to {worst} each{from}."),
                 "Check the CPU limits and the log of the pod behind it.",
             )
         }
@@ -105,35 +125,44 @@ pub fn of(claim: &ApiserverClaim) -> Sentence {
     }
 }
 
-fn on(server: &Option<String>) -> String {
-    server.as_ref().map(|server| format!(" on {server}")).unwrap_or_default()
-}
-
-fn quote(message: &str, most: usize) -> String {
-    format!("“{}”", cause::abridged(message, most))
+fn held(Held { requests, resources, total, worst, from }: &Held, in_what: &str) -> String {
+    let (requests, resources) = (count(*requests, "request"), words::list(resources, 2));
+    format!("{requests} for {resources} spent {total} {in_what}, up to {worst} each, from {from}.")
 }
 
 fn restarts(Restarts { server, times, away, absence, stop }: &Restarts) -> Sentence {
-    let (at_least, absence) = match absence {
+    let (at_least, was_away) = match absence {
         Absence::Measured => ("", "was not serving for"),
         Absence::AtMost => ("", "was not serving for up to"),
         Absence::Gap => ("at least ", "the log has a gap of"),
     };
     let in_all = if *times > 1 { " in all" } else { "" };
     let restarted = format!(
-        "The apiserver{} restarted {at_least}{} and {absence} {away}{in_all}",
+        "The apiserver{} restarted {at_least}{} and {was_away} {away}{in_all}",
         on(server),
         words::times(*times)
     );
     match stop {
         Stop::Fatal { exits, commonest, all_alike } => {
             let (exits, lead) = (count(*exits, "fatal exit"), if *all_alike { ":" } else { ", most often" });
-            say(format!("{restarted}, with {exits}{lead} {}.", quote(commonest, 160)), AFTER_A_FATAL_EXIT)
+            let Sentence { text, next } = failures::explanation(commonest);
+            say(format!("{restarted}, with {exits}{lead} {}.{text}", quote(&commonest.message)), next)
+        }
+        Stop::Systemd => say(
+            format!("{restarted}; systemd had stopped it cleanly."),
+            "The journal around the stop says who asked for it: an operator, an upgrade or a reboot.",
+        ),
+        Stop::Silent(Some(suspect)) => {
+            let Sentence { text, next } = failures::suspicion(suspect);
+            say(format!("{restarted}, with no shutdown lines. {text}"), next)
+        }
+        Stop::Silent(None) if *absence == Absence::Gap => {
+            say(restarted + ".", "The lines of its stop and start are missing. Fetch the whole logs.")
         }
         Stop::Shutdown => {
             say(restarted + ".", "It was told to stop. The kubelet's log or the service manager's journal says why.")
         }
-        Stop::Silent => {
+        Stop::Silent(None) => {
             say(restarted + ".", "It left no shutdown lines. Check the node for an out-of-memory kill or a reboot.")
         }
     }

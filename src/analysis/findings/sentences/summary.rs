@@ -1,12 +1,12 @@
 //! The wording of claims about a run as a whole.
 
-use super::{Sentence, say};
+use super::{Sentence, quote, say};
 use crate::analysis::findings::claims::summary::{Caveat, Exit, Overview, StartUp, SummaryClaim};
 use crate::words::{self, count};
 
 pub fn of(claim: &SummaryClaim) -> Sentence {
     match claim {
-        SummaryClaim::Overview(claim) => say(overview(claim), caveat(claim.caveat)),
+        SummaryClaim::Overview(claim) => say(overview(claim), caveat(&claim.caveat)),
         SummaryClaim::ParallelInstalls { components, from } => say(
             format!(
                 "{} were installed in parallel, from {from}, so their bars show only what was observed and have no inferred end.",
@@ -45,12 +45,13 @@ fn start_up(start_up: StartUp) -> String {
         StartUp::Serving { after } => format!("the apiserver was serving {after} after its start"),
         StartUp::NotServing { started_again: true } => "the first start is not seen to reach serving".into(),
         StartUp::NotServing { started_again: false } => "the apiserver started and is not seen to reach serving".into(),
+        StartUp::Cut => "the beginning of the start-up is cut off, so its length is unknown".into(),
         StartUp::NotInLog => "no start-up appears (it was earlier, or was rotated or cut off)".into(),
     }
 }
 
-fn caveat(caveat: Caveat) -> &'static str {
-    match caveat {
+fn caveat(caveat: &Caveat) -> String {
+    let text = match caveat {
         Caveat::HiddenComponent => "A rule hides a component; its time counts for the bar before it.",
         Caveat::InstallsWithoutStartUp => {
             "The log holds no start-up, so a bar may be a refresh rather than an install. For the boot, fetch the log from its beginning."
@@ -58,7 +59,11 @@ fn caveat(caveat: Caveat) -> &'static str {
         Caveat::NoStartUp => {
             "For the boot, fetch the rotated files too, or the previous container's log (kubectl logs --previous)."
         }
-        Caveat::NoReasonGiven => "The log gives no reason. It may be cut, or the process was killed.",
+        Caveat::Unaccounted { records, commonest } => &format!(
+            "Not known to be harmless: {}, such as {}. The warnings list them.",
+            count(*records, "record"),
+            quote(commonest)
+        ),
         Caveat::StallsNotLogged => {
             "It shows no restart, webhook failure or storage error. From 1.31, stalls show only at -v=2."
         }
@@ -68,5 +73,6 @@ fn caveat(caveat: Caveat) -> &'static str {
         Caveat::OtherFindings => "The findings below say what stands out.",
         Caveat::PartlyObserved => "≥ is only what was observed; ~ is inferred.",
         Caveat::Inferred => "~ is inferred: until the next install begins.",
-    }
+    };
+    text.into()
 }

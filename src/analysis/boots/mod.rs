@@ -1,26 +1,33 @@
 //! The lives of each server's process: when it started, when it served, and how it ended.
 
+mod starts;
+mod suspect;
+
 use super::phases::{self, Phase};
 use super::{Figure, Kind, Target};
-use crate::model::{Fact, Log, Name, Observation, RecordId};
+use crate::model::{Fact, Log, Name, Observation, Producer, RecordId};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
+
+const LONGEST_START: Span = Span::secs(120);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Boot {
     pub server: usize,
-    /// False where the log begins in the middle of a life.
+    /// False where the log begins in the middle of a life, or of its start-up.
     pub start_seen: bool,
     pub version: Name,
     pub start: Time,
     pub serving: Option<Time>,
-    /// Its last record.
+    /// Its last record, or systemd's about its end.
     pub end: Time,
     pub ending: Ending,
     /// When the same server started next.
     pub next_start: Option<Time>,
     pub first_record: RecordId,
     pub last_record: RecordId,
+    /// Where it failed and its last words do not say why: the error that most likely does.
+    pub suspect: Option<RecordId>,
     /// It found an empty etcd.
     pub new_cluster: bool,
     pub phases: Vec<Phase>,
@@ -49,6 +56,18 @@ impl Boot {
         Figure::new(end - self.start, self.phases.iter().any(Phase::is_inferred))
     }
 
+    /// Why it exited, if it did so by itself.
+    pub fn fatal<'a>(&self, log: &'a Log) -> Option<&'a str> {
+        match self.ending {
+            Ending::Fatal(_, message) => Some(&log.names[message]),
+            _ => None,
+        }
+    }
+
+    pub fn was_stopped_by_systemd(&self, log: &Log) -> bool {
+        matches!(self.ending, Ending::Shutdown(record) if log.stream_of(record).producer == Producer::Systemd)
+    }
+
     fn new(log: &Log, server: usize, record: RecordId, start_seen: bool) -> Boot {
         let time = log.record(record).time;
         Boot {
@@ -62,26 +81,15 @@ impl Boot {
             next_start: None,
             first_record: record,
             last_record: record,
+            suspect: None,
             new_cluster: false,
             phases: Vec::new(),
         }
     }
 }
 
-/// The order in which a starting process prints its markers. One that is not further on starts a new life.
-fn progress(fact: Fact) -> Option<u8> {
-    match fact {
-        Fact::Flags => Some(1),
-        Fact::ExternalHost(_) => Some(2),
-        Fact::Version(_) => Some(3),
-        Fact::AdmissionLoaded => Some(4),
-        Fact::Serving { .. } => Some(5),
-        _ => None,
-    }
-}
-
 pub fn find(log: &Log) -> Vec<Boot> {
-    let mut lives = starts(log);
+    let mut lives = starts::find(log);
     stretch_over_records(log, &mut lives);
     let mut events_by_server: Vec<Vec<&Observation>> = vec![Vec::new(); lives.len()];
     for event in
@@ -101,52 +109,11 @@ pub fn find(log: &Log) -> Vec<Boot> {
             describe(log, &mut boots[index], own);
         }
     }
+    add_systemd(log, &mut lives);
     let mut boots = lives.concat();
+    suspect::name(log, &mut boots);
     boots.sort_by_key(|boot| boot.start);
     boots
-}
-
-fn starts(log: &Log) -> Vec<Vec<Boot>> {
-    let mut lives: Vec<Vec<Boot>> = vec![Vec::new(); log.servers.len()];
-    let mut reached = vec![u8::MAX; log.servers.len()];
-    for event in &log.observations {
-        let Some((server, progress)) = log.server_of(event.record).zip(progress(event.fact)) else { continue };
-        // Older releases build the admission chain several times in one start.
-        let repeats = event.fact == Fact::AdmissionLoaded && progress == reached[server];
-        if progress <= reached[server] && !repeats {
-            lives[server].push(Boot::new(log, server, event.record, true));
-        }
-        reached[server] = progress;
-    }
-    add_unseen_starts(log, &mut lives);
-    lives
-}
-
-/// Records in another file or long after a process ended are a successor's, even if its start was cut off.
-fn add_unseen_starts(log: &Log, lives: &mut [Vec<Boot>]) {
-    const LONGEST_SHUTDOWN: Span = Span::secs(300);
-    let mut searched_to = vec![Time(i64::MIN); lives.len()];
-    for ending in log.observations.iter().filter(|event| matches!(event.fact, Fact::ShuttingDown | Fact::Fatal(_))) {
-        let Some(server) = log.server_of(ending.record).filter(|server| ending.time >= searched_to[*server]) else {
-            continue;
-        };
-        let next = lives[server].partition_point(|boot| boot.start <= ending.time);
-        let until = lives[server].get(next).map_or(Time(i64::MAX), |boot| boot.start - Span::secs(5));
-        let later = &log.order[log.order.partition_point(|id| log.record(*id).time <= ending.time)..];
-        let mut own = later
-            .iter()
-            .take_while(|id| log.record(**id).time < until)
-            .filter(|id| log.server_of(**id) == Some(server));
-        let successor = own.find(|id| {
-            let after = log.record(**id).time - ending.time;
-            after > LONGEST_SHUTDOWN
-                || (after > Span::secs(1) && log.record(**id).stream != log.record(ending.record).stream)
-        });
-        searched_to[server] = successor.map_or(until, |id| log.record(*id).time);
-        if let Some(id) = successor {
-            lives[server].insert(next, Boot::new(log, server, *id, false));
-        }
-    }
 }
 
 /// Gives every record to a life, adding one for the records before a server's first start.
@@ -160,7 +127,7 @@ fn stretch_over_records(log: &Log, lives: &mut [Vec<Boot>]) {
             // A few lines come before the first marker. They follow a silence, and are close to it.
             let lead = next.start - time;
             let opens_next = match index {
-                None => lead < Span::secs(5),
+                None => lead < Span::secs(5) || (!next.start_seen && (next.serving.is_none() || lead < LONGEST_START)),
                 Some(index) => {
                     lead <= Span::ZERO || (lead < Span::millis(100) && time - boots[index].end > lead.times(4.0))
                 }
@@ -178,6 +145,37 @@ fn stretch_over_records(log: &Log, lives: &mut [Vec<Boot>]) {
             0
         }));
         (boots[index].end, boots[index].last_record) = (time, id);
+    }
+}
+
+/// systemd sees the ends that a process does not log.
+fn add_systemd(log: &Log, lives: &mut [Vec<Boot>]) {
+    // A journal prints whole seconds.
+    const ROUNDING: Span = Span::secs(1);
+    for event in log.observations.iter().filter(|event| matches!(event.fact, Fact::UnitStopping | Fact::UnitFailed(_)))
+    {
+        let machine = &log.names[log.stream_of(event.record).machine];
+        let server = log.servers.iter().position(|name| name == machine || log.servers.len() == 1);
+        let Some(boots) = server.map(|server| &mut lives[server]) else { continue };
+        let is_earlier = |boot: &Boot| boot.start <= event.time || boot.end < event.time + ROUNDING;
+        let Some(boot) = boots.partition_point(is_earlier).checked_sub(1).map(|index| &mut boots[index]) else {
+            continue;
+        };
+        let was_open = boot.ending == Ending::Unknown;
+        match event.fact {
+            Fact::UnitFailed(report) if was_open => boot.ending = Ending::Fatal(event.record, report),
+            Fact::UnitStopping if was_open => boot.ending = Ending::Shutdown(event.record),
+            // Its own shutdown lines do not say who asked for it.
+            Fact::UnitStopping
+                if boot.fatal(log).is_none() && event.time <= boot.end && !boot.was_stopped_by_systemd(log) =>
+            {
+                boot.ending = Ending::Shutdown(event.record)
+            }
+            _ => {}
+        }
+        if was_open && event.time > boot.end {
+            (boot.end, boot.last_record) = (event.time, event.record);
+        }
     }
 }
 
