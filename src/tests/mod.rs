@@ -1,6 +1,7 @@
 //! Tests of everything below the page, and what they share. They live in the crate because its modules are private.
 
 mod cases;
+mod cluster;
 mod comparing;
 mod exports;
 mod findings;
@@ -8,6 +9,7 @@ mod formats;
 mod installers;
 mod links;
 mod masking;
+mod pods;
 mod properties;
 mod recordings;
 mod refusals;
