@@ -10,6 +10,7 @@ use crate::parse::{self, Author, Observer, Work};
 use crate::read::unpack::HEAD_BYTES;
 use crate::read::{self, Entry, Framed, Reader, Sink, Syntax, Tally};
 use foldhash::HashMap;
+use serde::de::IgnoredAny;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -72,6 +73,7 @@ impl ShardReader {
         let mut tally = self.reader.finish(&mut self.store);
         let Store { mut shard, text, observer, syntaxes, .. } = self.store;
         tally.has_too_many_streams |= text.tally.has_too_many_streams;
+        tally.broken_documents += text.tally.broken_documents;
         tally.forms.extend(syntaxes.into_iter().map(str::to_owned));
         (shard.texts, shard.names) = (vec![Text { tally, ..text }], observer.names);
         shard.order_by_offset();
@@ -92,11 +94,15 @@ struct Store {
 
 impl Sink for Store {
     fn record(&mut self, framed: Framed) {
-        let Some(entry) = Entry::parse(framed.text) else { return self.text.unreadable += 1 };
-        match parse::observe(&entry, &mut self.observer) {
-            Some(author) => self.keep(&framed, &entry, author, Marks::empty()),
-            None if parse::is_object(&entry) => self.text.other_objects += 1,
-            None => self.text.unreadable += 1,
+        let entry = Entry::parse(framed.text);
+        let author = entry.as_ref().and_then(|entry| parse::observe(entry, &mut self.observer));
+        let is_broken_json =
+            || framed.text.starts_with('{') && serde_json::from_str::<IgnoredAny>(framed.text).is_err();
+        match (entry, author) {
+            (Some(entry), Some(author)) => self.keep(&framed, &entry, author, Marks::empty()),
+            _ if is_broken_json() => self.text.tally.broken_documents += 1,
+            (Some(entry), None) if parse::is_object(&entry) => self.text.other_objects += 1,
+            _ => self.text.unreadable += 1,
         }
     }
 

@@ -184,6 +184,8 @@ fn node(name: Name, seen: &[(Instant, Fact)]) -> Option<Node> {
     node.restarts =
         again.filter(|at| ![node.kubelet_start, node.ready].contains(&Some(**at))).map(|at| at.time).collect();
     let held = node.hindered.filter(|_| node.is_held).map(|held| held.1);
-    node.start = [node.kubelet_start, node.registered, node.ready, held, first_start].into_iter().flatten().min()?.time;
+    let skewed = seen.first().map(|(at, _)| *at).filter(|_| node.clock_ahead > Span::ZERO);
+    let signs = [node.kubelet_start, node.registered, node.ready, held, first_start];
+    node.start = signs.into_iter().flatten().min().or(skewed)?.time;
     Some(node)
 }

@@ -243,6 +243,8 @@ impl Evidence<'_> {
         if let Some((began, ready)) = first(|fact| fact == ClusterFact::StartsSandbox).zip(ready) {
             let volumes =
                 mounting.and(arrived).map(|arrived| self.stretch(StageKind::Volumes, arrived, Some(began.at), ""));
+            // The kubelet starts the sandbox as soon as the volumes are there, but does not say when they are.
+            let volumes = volumes.map(|stage| Stage { is_inferred: true, ..stage });
             return [self.stretch(StageKind::Sandbox, began.at, Some(ready), "")].into_iter().chain(volumes).collect();
         }
         // Before 1.36 the sandbox's condition is mostly stamped after the first container has started.

@@ -47,7 +47,9 @@ pub fn join(components: &mut Vec<Component>, run: &Run, rules: &Rules) -> bool {
     let mut merged_into: Vec<usize> = (0..components.len()).collect();
     let shared_names = groups
         .iter()
-        .map(|group| vocabulary::split(&group.subject).1.to_owned())
+        .map(|group| &group.subject)
+        .unique()
+        .map(|subject| vocabulary::split(subject).1.to_owned())
         .duplicates()
         .collect::<foldhash::HashSet<_>>();
     for group in groups {
