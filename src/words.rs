@@ -66,15 +66,16 @@ pub fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// Log text for a one-line place. Control characters are invalid in XML, and would drive a terminal
-/// or turn the text around them backwards.
+/// Control characters are invalid in XML, and would drive a terminal or turn the text around them backwards.
+pub fn is_control(char: char) -> bool {
+    let sets_direction =
+        matches!(char, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    char.is_control() || sets_direction || matches!(char, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Log text for a one-line place.
 pub fn one_line(text: &str) -> String {
-    text.replace(
-        |c: char| {
-            c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        },
-        " ",
-    )
+    text.replace(is_control, " ")
 }
 
 /// The distinct items, most frequent first, each with its count.

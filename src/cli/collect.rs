@@ -1,6 +1,8 @@
 //! Fetches the evidence of a bring-up with the user's `kubectl`. It runs only `get` and `logs`.
 
 use super::Result;
+use super::terminal::{escaped, tell};
+use super::write::write_whole;
 use crate::words;
 use clap::Args;
 use serde::Deserialize;
@@ -38,7 +40,7 @@ type Outcome = (String, Answer<u64>);
 impl Collection {
     /// Returns the account of what it got.
     pub fn run(&self) -> Result<String> {
-        let folder = self.folder.display();
+        let folder = escaped(&self.folder.to_string_lossy());
         let mut present = fs::create_dir_all(&self.folder)
             .and_then(|()| fs::read_dir(&self.folder))
             .map_err(|error| format!("{folder} could not be made: {error}. Name a folder that you may write to."))?;
@@ -52,7 +54,7 @@ impl Collection {
                 && NO_SERVER.iter().any(|phrase| reason.contains(phrase))
             {
                 return Err(format!(
-                    "kubectl cannot use the cluster: {reason}\nCheck --context and --kubeconfig. If the cluster never came up, \
+                    "kubectl cannot use the cluster: {reason} Check --context and --kubeconfig. If the cluster never came up, \
                      take `journalctl -u kubelet` and /var/log/pods from a node, or run `kind export logs`."
                 )
                 .into());
@@ -64,15 +66,12 @@ impl Collection {
 
         let line = |(name, outcome): &Outcome| match outcome {
             Ok(size) => format!("got      {name} ({})\n", words::bytes(*size)),
-            Err(reason) => format!("missing  {name}: {reason}\n"),
+            Err(reason) => format!("missing  {name}: {}\n", escaped(reason)),
         };
         let account: String = outcomes.iter().map(line).collect();
         if outcomes.iter().all(|(_, outcome)| outcome.is_err()) {
-            return Err(format!(
-                "Nothing could be collected. Check what `kubectl auth can-i --list` allows.\n{}",
-                account.trim_end()
-            )
-            .into());
+            account.lines().for_each(tell);
+            return Err("Nothing could be collected. Check what `kubectl auth can-i --list` allows.".into());
         }
         Ok(format!(
             "{account}\nDrop {folder} on the page, or run: kube-bringup report {folder}\n\
@@ -101,15 +100,17 @@ impl Collection {
         format!("{} could not be written: {error}. Check the folder's space.", self.folder.join(name).display())
     }
 
-    /// Logs can be large, so kubectl writes to the file itself.
+    /// Logs can be large, so kubectl writes to the file itself. That gets its name once kubectl has ended.
     fn save(&self, name: String, arguments: &[&str]) -> Result<Outcome> {
-        let path = self.folder.join(&name);
+        let path = self.folder.join(format!("{name}.partial"));
         let file = File::create(&path).map_err(|error| self.cannot_write(&name, error))?;
         let answer = self.kubectl(arguments, file.into());
         let size = fs::metadata(&path)?.len();
         // A refused `get` still prints an empty list, but a log that broke off is worth keeping.
         let is_kept = size > 0 && (matches!(answer, Ok(Ok(_))) || arguments[0] == "logs");
-        if !is_kept {
+        if is_kept {
+            fs::rename(&path, self.folder.join(&name))?;
+        } else {
             fs::remove_file(&path)?;
         }
         Ok(match answer? {
@@ -133,7 +134,7 @@ impl Collection {
             return Ok((name, Err("the cluster has no Helm releases".into())));
         }
         let list = format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": items}));
-        fs::write(self.folder.join(&name), &list).map_err(|error| self.cannot_write(&name, error))?;
+        write_whole(&self.folder.join(&name), list.as_bytes(), &[])?;
         Ok((name, Ok(list.len() as u64)))
     }
 
