@@ -3,8 +3,9 @@
 use super::boots::{Boot, Ending};
 use super::{Kind, Run, Target};
 use crate::model::{Level, Log, Occurrences, RecordId, WarningCount};
+use crate::parse::apiserver::warning;
 use crate::time::{Span, Time};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -72,7 +73,7 @@ pub fn survey(log: &Log, wanted: impl Fn(RecordId) -> bool) -> Vec<Group> {
     groups
 }
 
-/// All groups of a log. A message that came only when it was to be expected is marked as harmless.
+/// All groups of a log. It also settles which messages are harmless, which depends on when and how often they came.
 pub fn assess(log: &mut Log, boots: &[Boot]) -> Vec<Group> {
     let excuses = Excuses::new(log, boots);
     let unexcused: HashMap<usize, Occurrences> =
@@ -83,15 +84,36 @@ pub fn assess(log: &mut Log, boots: &[Boot]) -> Vec<Group> {
     for group in &mut groups {
         group.unexcused = unexcused.get(&group.message).copied();
         let seen = group.occurrences(log);
-        if let Some(count) = true_counts.get_mut(&(seen.first, seen.last)).and_then(Vec::pop) {
+        let told = true_counts.get_mut(&(seen.first, seen.last)).and_then(Vec::pop);
+        if let Some(count) = told.filter(|count| is_possible(count)) {
             (group.count, group.longest, group.unexcused) = (count.all.count, count.all.longest, count.unexcused);
         }
     }
-    for group in groups.iter().filter(|group| group.unexcused.is_none()) {
+    let exit_of =
+        |boot: &Boot| if let Ending::Fatal(record, _) = boot.ending { log.record(record).message() } else { None };
+    let exits: HashSet<usize> = boots.iter().filter_map(exit_of).collect();
+    for group in &groups {
+        // Every start and stop may print a few.
+        let keeps_coming = group.count >= 10 + 3 * boots.len() && group.longest >= Span::secs(60);
+        let is_exit = group.level > Level::Warning && exits.contains(&group.message);
+        let is_alarming = is_exit || (keeps_coming && warning::is_passing(group.text(log)));
         let harmless = &mut log.messages[group.message].harmless;
-        harmless.get_or_insert_with(|| "Logged only during a shutdown, or while etcd was still starting.".into());
+        if group.unexcused.is_none() {
+            harmless.get_or_insert_with(|| "Logged only during a shutdown, or while etcd was still starting.".into());
+        } else if is_alarming {
+            *harmless = None;
+        }
     }
     groups
+}
+
+/// A link may claim anything.
+fn is_possible(WarningCount { all, unexcused }: &WarningCount) -> bool {
+    let fits = |part: &Occurrences| {
+        [all.first, part.first, part.last, all.last].is_sorted()
+            && (Span::ZERO..=all.last - all.first).contains(&part.longest)
+    };
+    fits(all) && unexcused.as_ref().is_none_or(fits)
 }
 
 /// Tells the records that are usual at their moment, whatever they would mean at another.

@@ -61,7 +61,7 @@ pub enum Fact {
     Fatal(Name),
     /// A panic or an error without a header follows the record. Collecting makes it `Fatal`, or drops it.
     ExitLine(Name),
-    /// These health checks, joined by commas, failed.
+    /// These health checks, one on each line, failed.
     Unhealthy(Name),
     /// systemd stops the apiserver's service.
     UnitStopping,

@@ -10,7 +10,7 @@ fn open(name: &str) -> Arc<Analysis> {
 }
 
 #[track_caller]
-fn assert_says(text: &str, phrases: &[&str]) {
+pub fn assert_says(text: &str, phrases: &[&str]) {
     for phrase in phrases {
         match phrase.strip_prefix('!') {
             Some(forbidden) => assert!(!text.contains(forbidden), "“{forbidden}” in: {text}"),
@@ -19,7 +19,7 @@ fn assert_says(text: &str, phrases: &[&str]) {
     }
 }
 
-fn first(analysis: &Analysis, findings: usize) -> String {
+pub fn first(analysis: &Analysis, findings: usize) -> String {
     let texts = analysis.findings.iter().take(findings).map(|finding| format!("{} {}\n", finding.text, finding.next));
     texts.collect()
 }

@@ -1,6 +1,7 @@
 //! Tests of everything below the page, and what they share. They live in the crate because its modules are private.
 
 mod cases;
+mod causes;
 mod cluster;
 mod comparing;
 mod exports;

@@ -151,3 +151,22 @@ fn eight_operators_at_once_give_eight_bars_without_tails() {
         analysis.findings.iter().any(|finding| finding.text.starts_with("8 components were installed in parallel"))
     );
 }
+
+/// All that went wrong in them was done on purpose, and is in their truth files.
+#[test]
+fn findings_of_the_recordings() {
+    let plain = ["v1.18.8", "v1.21.2", "v1.25.3", "v1.29.4", "v1.31.4", "v1.34.3"]
+        .map(|release| format!("{release}-default.apiserver.log"));
+    let others = [
+        "v1.29.4-restart.apiserver.log",
+        "v1.34.3-v2.apiserver.log.gz",
+        "v1.34.3-v2-json.apiserver.log.gz",
+        "v1.34.3-v3-audit.apiserver.log.gz",
+    ];
+    let dump = |name: String| {
+        let analysis = open(std::slice::from_ref(&name));
+        let lines = analysis.findings.iter().map(|finding| format!("{}: {}\n", finding.tone.label(), finding.text));
+        format!("{name}\n{}\n", lines.collect::<String>())
+    };
+    insta::assert_snapshot!(plain.into_iter().chain(others.map(String::from)).map(dump).collect::<String>());
+}

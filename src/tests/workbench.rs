@@ -61,7 +61,7 @@ fn tables_sort_and_follow_the_zoom() {
             .collect::<String>()
             + &table.footnote
     };
-    insta::assert_snapshot!([Tab::Breakdown, Tab::Warnings].map(dump).join("\n\n"));
+    insta::assert_snapshot!([Tab::Breakdown, Tab::Clients, Tab::Warnings].map(dump).join("\n\n"));
 }
 
 #[test]

@@ -15,13 +15,14 @@ pub fn name(log: &Log, boots: &mut [Boot]) {
     let mut cause_of = |text| *causes.entry(text).or_insert_with(|| KnownCause::of(text));
     for boot in boots {
         let is_explained = match boot.fatal(log) {
-            Some(reason) => !is_bare_status(reason) && cause_of(reason).is_none_or(|known| known.role != Role::Symptom),
+            Some(reason) => cause_of(reason).is_none_or(|known| known.role != Role::Symptom),
             None => boot.serving.is_some() && matches!(boot.ending, Ending::Shutdown(_)),
         };
         if is_explained {
             continue;
         }
-        // The lower the likelier. What is known to stop a server comes first, then any error that is not known.
+        // The lower the likelier. What is known to stop a server comes first, then errors that are not known,
+        // and before a fatal exit even warnings.
         let rank = |id: &RecordId| {
             let record = log.record(*id);
             let is_ending =
@@ -30,7 +31,8 @@ pub fn name(log: &Log, boots: &mut [Boot]) {
             let position = match cause_of(&log.names[message.text]) {
                 _ if message.harmless.is_some() || log.server_of(*id) != Some(boot.server) => None,
                 Some(known) => known.can_stop.then(|| known.position()),
-                None => (record.level() == Level::Error).then_some(usize::MAX),
+                None if record.level() == Level::Error => Some(usize::MAX - 1),
+                None => boot.fatal(log).map(|_| usize::MAX),
             };
             Some((position?, Reverse(record.time), *id))
         };
@@ -39,9 +41,4 @@ pub fn name(log: &Log, boots: &mut [Boot]) {
         let within = later.iter().take_while(|id| log.record(**id).time <= boot.end);
         boot.suspect = within.filter_map(rank).min().map(|(.., id)| id);
     }
-}
-
-/// All that systemd knows of an exit.
-fn is_bare_status(reason: &str) -> bool {
-    reason.contains("process exited, code=") || reason.contains("operation timed out")
 }

@@ -16,7 +16,7 @@ const PAUSE: Span = Span::secs(12);
 
 fn checks<'a>(log: &'a Log, event: &Observation) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
     let Fact::Unhealthy(checks) = event.fact else { return None };
-    Some(log.names[checks].split(','))
+    Some(log.names[checks].lines())
 }
 
 pub fn of_servers(run: &Run) -> Vec<Finding> {
@@ -49,7 +49,11 @@ fn of_life(log: &Log, boot: &Boot) -> Option<Finding> {
         to_the_end,
         suspect: suspect(log, boot).filter(|_| to_the_end),
     };
-    let claim = match to_the_end && is_unfinished(last) && boot.fatal(log).is_none() {
+    let claim = match to_the_end
+        && is_unfinished(last)
+        && (length >= USUAL || boot.serving.is_some())
+        && boot.fatal(log).is_none()
+    {
         true => FailureClaim::NeverReady(claim),
         false => FailureClaim::FailingChecks(claim),
     };

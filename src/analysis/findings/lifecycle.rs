@@ -6,7 +6,7 @@ use super::{Finding, Tone};
 use crate::analysis::boots::{Boot, Ending};
 use crate::analysis::phases::{Phase, PhaseKind};
 use crate::analysis::stalls::Cause;
-use crate::analysis::{Moment, Run, grouped};
+use crate::analysis::{Moment, Run, Target, grouped};
 use crate::model::{Fact, Log};
 use crate::parse::apiserver::warning;
 use crate::time::Span;
@@ -50,6 +50,16 @@ pub fn lives(run: &Run) -> Vec<Finding> {
         [exit(log, &lives).or_else(|| never_served(log, &lives)), restarts(log, &lives).filter(|_| !all_exit_alike)]
     };
     grouped(&run.boots, |boot| boot.server).flat_map(of_server).flatten().collect()
+}
+
+/// What systemd saw of a process whose own lines are missing. Its first report is the most specific.
+pub fn failed_unit(run: &Run) -> Option<Finding> {
+    let log = &run.log;
+    log.observations.iter().filter(|_| run.boots.is_empty()).find_map(|event| {
+        let Fact::UnitFailed(report) = event.fact else { return None };
+        let claim = FailureClaim::UnitFailed { report: log.names[report].into() };
+        Some(Finding::new(claim, Tone::Failure, Span::ZERO, Target::record(log, event.record)))
+    })
 }
 
 fn has_run(boot: &Boot) -> bool {

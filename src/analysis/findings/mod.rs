@@ -76,6 +76,7 @@ pub(super) fn problems(run: &Run) -> Vec<Finding> {
     let alone = requests::alone(run);
     let kinds = [
         lifecycle::lives(run),
+        Vec::from_iter(lifecycle::failed_unit(run)),
         health::of_servers(run),
         Vec::from_iter(health::answer(run)),
         lifecycle::slow_phases(run),
@@ -124,7 +125,9 @@ pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> V
         None => {
             // A failure outranks where the time went, unless installs went on in spite of it.
             let failures = findings.partition_point(|finding| finding.tone <= Tone::Failure && components.is_empty());
-            findings.insert(failures, summary::overview(run, components, has_hidden));
+            // Of a log with neither a start nor an install, there is little to sum up.
+            let is_fragment = components.is_empty() && run.starts().next().is_none() && !findings.is_empty();
+            findings.insert(failures.max(is_fragment.into()), summary::overview(run, components, has_hidden));
         }
     }
     // An apiserver that is down outranks everything.

@@ -10,7 +10,7 @@ use crate::time::Span;
 pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
     let line = Some(entry.message.as_ref()).filter(|_| entry.syntax == Syntax::Plain)?;
     let fact = match health::failing(line) {
-        Some(check) => Fact::Unhealthy(observer.names.intern(check)),
+        Some(check) => Fact::Unhealthy(observer.names.intern(&check)),
         None => step(line, observer)?,
     };
     observer.see(Subject::Writer, fact);

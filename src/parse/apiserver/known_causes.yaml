@@ -50,6 +50,11 @@
     - ["service IP family", "must match"]
   says: A command-line flag is missing or has a wrong value
   next: Correct the flag in the manifest or the service's arguments.
+- kind: cannot-execute
+  role: fault
+  signs: [["Failed at step "], ["status=203/EXEC"], ["exec format error"]]
+  says: The apiserver's program could not be started
+  next: Check the unit's ExecStart, user and working directory, and that the binary is for this architecture.
 - kind: port-in-use
   role: fault
   signs: [["listen", "address already in use"]]
@@ -134,7 +139,11 @@
 - kind: etcd-down
   role: recurring
   can_stop: true
-  signs: [["addrConn."], ["retrying of unary invoker failed", "connection refused"]]
+  signs:
+    - ["addrConn."]
+    - ["retrying of unary invoker failed", "connection refused"]
+    - ["etcd cluster is unavailable or misconfigured"]
+    - ["All the given peers are not reachable"]
   says: etcd could not be reached
   next: See whether etcd, or kine in its place, was starting, stopped or crashing then, and that it listens on that address.
 - kind: undecryptable
@@ -281,6 +290,11 @@
   signs: [["authenticate the request", "error in cryptographic primitive"], ["authenticate the request", "invalid signature"]]
   says: Requests were refused because their tokens were signed with another key
   next: Give every apiserver the same --service-account-key-file, and restart the pods that hold old tokens.
+- kind: token-expired
+  role: minor
+  signs: [["authenticate the request", "oken has expired"], ["authenticate the request", "token is expired"]]
+  says: Requests were refused because their tokens have expired
+  next: Some client reads its token once and never again. The audit log gives its address; restart or upgrade it.
 - kind: token-invalid
   role: minor
   signs: [["authenticate the request"]]
@@ -338,6 +352,11 @@
   signs: [["is not within the service CIDR"], ["is not within any service CIDR"], ["is not within the port range"], ["range is full"], ["was assigned to multiple services"]]
   says: Services do not fit the range of addresses or ports
   next: Check --service-cluster-ip-range and --service-node-port-range against the existing Services.
+- kind: endpoints-flapping
+  role: recurring
+  signs: [["Resetting endpoints for master service"], ["no master IPs were listed in storage"]]
+  says: The endpoints of the kubernetes Service do not settle
+  next: Give each apiserver an --advertise-address of its own, and all the same port. Check for a peer that keeps restarting.
 - kind: audit-backend
   role: recurring
   signs: [["Error in audit plugin"]]
@@ -385,6 +404,16 @@
   signs: [["code=killed"]]
   says: It was killed by a signal
   next: The kernel's log (journalctl -k) says whether that was for lack of memory.
+- kind: exit-status
+  role: symptom
+  signs: [["process exited, code="]]
+  says: systemd saw the apiserver's service fail
+  next: It knows only the status. The process's own last lines (journalctl -u with the unit's name) give the reason.
+- kind: start-timeout
+  role: symptom
+  signs: [["start operation timed out"]]
+  says: systemd gave up waiting for the apiserver's service to start
+  next: The process's own lines (journalctl -u with the unit's name) show what it waited for.
 - kind: timeouts
   role: symptom
   signs:

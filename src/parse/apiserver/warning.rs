@@ -42,6 +42,15 @@ const HARMLESS: &[(&str, &str)] = &[
     ("alpha api enabled with emulated version", "Printed for each alpha API when the version has a vendor suffix."),
 ];
 
+/// Those of the harmless messages that belong to a start, a stop or a race, and so should not keep coming.
+const PASSING: [&str; 5] = [
+    "Resetting endpoints for master service",
+    "old endpoints from kubernetes service",
+    "no master IPs were listed in storage",
+    "\"kube-system\" not found",
+    "the object has been modified",
+];
+
 /// Every phrase of a row must be in the message. The first row that matches counts.
 const TROUBLES: &[(&[&str], Trouble)] = &[
     (&["addrConn.createTransport failed to connect"], Trouble::EtcdUnreachable),
@@ -61,7 +70,7 @@ const TROUBLES: &[(&[&str], Trouble)] = &[
 const NOT_ETCD: [&str; 6] = ["kms", "konnectivity", ":8131", ":8132", ":4317", "containerd"];
 
 /// How the messages of warnings start, for the formats that print them as info.
-const COMPLAINTS: [&str; 10] = [
+const COMPLAINTS: [&str; 9] = [
     "Error ",
     "error ",
     "Failed ",
@@ -69,7 +78,6 @@ const COMPLAINTS: [&str; 10] = [
     "Unable ",
     "unable ",
     "Unhandled Error",
-    "cacher (",
     "watch chan error",
     "Terminating all watchers",
 ];
@@ -114,6 +122,10 @@ pub fn is_logged_as_info(entry: &Entry) -> bool {
 pub fn harmless(message: &str) -> Option<(&'static str, &'static str)> {
     let found = HARMLESS.iter().find(|row| scan::has(message, row.0)).copied();
     found.filter(|_| !message.strip_prefix(WATCHERS_END).is_some_and(is_built_in))
+}
+
+pub fn is_passing(wording: &str) -> bool {
+    PASSING.iter().any(|phrase| scan::has(wording, phrase))
 }
 
 /// `pods`, `deployments.apps`, or in older releases `*core.Pod`.

@@ -12,11 +12,12 @@ const UNITS: [&str; 8] = [
     "k3s.service",
     "Lightweight Kubernetes",
     "microk8s.daemon-kubelite",
-    "microk8s.daemon-apiserver",
+    "microk8s.daemon-apiserver.",
     "k0scontroller",
 ];
 const PROCESSES: [&str; 3] = ["(kube-apiserver)", "(k3s-server)", "(kubelite)"];
-const FAILURES: [&str; 3] = ["ain process exited, code=", "Failed with result 'oom-kill'", "start operation timed out"];
+const FAILURES: [&str; 4] =
+    ["ain process exited, code=", "Failed with result 'oom-kill'", "start operation timed out", "Failed at step "];
 
 pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
     if entry.syntax != Syntax::Plain || !matches!(entry.caller, "" | "systemd" | "kernel") {
@@ -32,6 +33,8 @@ pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
             _ if has_any(&FAILURES) => Fact::UnitFailed(observer.names.intern(report)),
             _ => return None,
         }
+    } else if message.starts_with("Failed at step ") && has_any(&UNITS) {
+        Fact::UnitFailed(observer.names.intern(message))
     } else if scan::has(message, "ut of memory: Kill") && has_any(&PROCESSES) {
         Fact::UnitFailed(observer.names.intern(message.split(" total-vm").next()?))
     } else {

@@ -17,7 +17,9 @@ pub fn peel(line: &str) -> Option<Layer<'_>> {
     }
     let bytes = line.as_bytes();
     let start = (1..bytes.len().min(LONGEST_PREFIX)).find(|&at| {
-        matches!(bytes[at - 1], b' ' | b'\t' | b':' | b'|' | b']' | b'>' | b'-' | b'`' | b'+' | 0)
+        // A log viewer's column of times is copied with nothing after it.
+        (matches!(bytes[at - 1], b' ' | b'\t' | b':' | b'|' | b']' | b'>' | b'-' | b'`' | b'+' | 0)
+            || (matches!(bytes[at - 1], b'M' | b'Z' | b'0'..=b'9') && klog::header(&bytes[at..]).is_some()))
             && bytes[at].is_ascii()
             && starts_payload(&line[at..])
     })?;

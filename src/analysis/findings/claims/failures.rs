@@ -17,6 +17,10 @@ pub enum FailureClaim {
     HealthCheck {
         checks: Vec<String>,
     },
+    /// The journal has systemd's lines, and none of the process's own.
+    UnitFailed {
+        report: String,
+    },
     EtcdExit {
         at: Moment,
         message: String,

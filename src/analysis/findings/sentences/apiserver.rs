@@ -6,8 +6,11 @@ use crate::analysis::findings::claims::apiserver::{
     WebhookFailures,
 };
 use crate::analysis::stalls::{Cause, EtcdLog};
+use crate::parse::apiserver::known_causes::KnownCause;
 use crate::time::Span;
 use crate::words::{self, count};
+
+const AFTER_SILENCE: &str = "It left no shutdown lines. Check the node for an out-of-memory kill or a reboot.";
 
 pub fn of(claim: &ApiserverClaim) -> Sentence {
     match claim {
@@ -154,6 +157,7 @@ fn restarts(Restarts { server, times, away, absence, stop }: &Restarts) -> Sente
         ),
         Stop::Silent(Some(suspect)) => {
             let Sentence { text, next } = failures::suspicion(suspect);
+            let next = if KnownCause::of(suspect).is_some() { &next } else { AFTER_SILENCE };
             say(format!("{restarted}, with no shutdown lines. {text}"), next)
         }
         Stop::Silent(None) if *absence == Absence::Gap => {
@@ -162,9 +166,7 @@ fn restarts(Restarts { server, times, away, absence, stop }: &Restarts) -> Sente
         Stop::Shutdown => {
             say(restarted + ".", "It was told to stop. The kubelet's log or the service manager's journal says why.")
         }
-        Stop::Silent(None) => {
-            say(restarted + ".", "It left no shutdown lines. Check the node for an out-of-memory kill or a reboot.")
-        }
+        Stop::Silent(None) => say(restarted + ".", AFTER_SILENCE),
     }
 }
 

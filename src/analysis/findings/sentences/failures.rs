@@ -24,8 +24,9 @@ pub fn of(claim: &FailureClaim) -> Sentence {
                 count(checks.len(), "check"),
                 words::list(checks, 6)
             ),
-            format!("The answer withholds the reason, which the apiserver's log has. {}", after_checks(checks)),
+            format!("Where the reason is withheld, the apiserver's log has it. {}", after_checks(checks)),
         ),
+        FailureClaim::UnitFailed { report } => diagnosis(report, "systemd reports that the apiserver's service failed"),
         FailureClaim::EtcdExit { at, message } => {
             let next = KnownCause::of(message)
                 .map_or("The apiserver cannot work without it. Read etcd's lines before that one.", |known| {
@@ -126,15 +127,18 @@ fn after_checks(checks: &[String]) -> &'static str {
     const ADVICE: [(&str, &str); 6] = [
         ("etcd", "Check that etcd is up, and answers within two seconds."),
         ("kms", "Check the KMS plugin."),
-        ("crd-informer-synced", "CRDs cannot be listed. Look for one that cannot be decoded, or a slow etcd."),
         ("informer-sync", "Some resource cannot be listed. Look for errors of decryption or conversion."),
+        (
+            "poststarthook/crd-informer-synced",
+            "CRDs cannot be listed. Look for one that cannot be decoded, or a slow etcd.",
+        ),
         ("autoregister", "APIServices cannot be written. Check etcd, and webhooks that match them."),
         (
             "poststarthook/",
             "Hooks write through the apiserver itself. Look for a slow etcd, or a webhook that blocks those writes.",
         ),
     ];
-    let row = ADVICE.iter().find(|(name, _)| checks.iter().any(|check| check.contains(name)));
+    let row = ADVICE.iter().find(|(name, _)| checks.iter().any(|check| check.starts_with(name)));
     row.map_or("Ask /readyz/ with the check's name for its reason.", |row| row.1)
 }
 
