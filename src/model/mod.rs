@@ -58,11 +58,9 @@ pub struct Summary {
     pub year_known: bool,
     pub excerpt: bool,
     /// A log of etcd's was left out, because it is of another time.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_untimely_etcd: bool,
     pub notes: Vec<Note>,
     /// In an excerpt, which has only the first and last record of each message: how often they occurred.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<WarningCount>,
 }
 

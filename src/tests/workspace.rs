@@ -261,3 +261,15 @@ fn a_hosted_link_has_its_senders_rules_even_if_there_are_none() {
 fn the_welcome_text_gives_the_command_that_refusals_give() {
     assert!(include_str!("../../index.html").contains(crate::refusal::FETCH_COMMAND));
 }
+
+/// The worker's format has no field names, so a field that is left out when empty breaks it.
+#[test]
+fn a_run_survives_the_way_from_the_worker() {
+    for run in [sample("ceph-csi"), cluster::open(&["invented-cluster.json"])].map(|analysis| analysis.run.clone()) {
+        let arrived: Run = postcard::from_bytes(&postcard::to_allocvec(&*run).unwrap()).unwrap();
+        assert_eq!(
+            (&arrived.log.summary, &arrived.boots, &arrived.cluster),
+            (&run.log.summary, &run.boots, &run.cluster)
+        );
+    }
+}
