@@ -122,6 +122,8 @@ fn a_files_name_does_not_decide_whether_its_exit_is_read() {
     let exits = [
         at_level('F', 0.0, "the gearbox is jammed").replace("controller.go", "gears.go"),
         "Error: the gearbox is jammed\n".into(),
+        "[pod/kube-apiserver-cp1/kube-apiserver] Error: the gearbox is jammed\n".into(),
+        "api-1  | Error: the gearbox is jammed\n".into(),
         "panic: the gearbox is jammed\n\ngoroutine 1 [running]:\n".into(),
     ];
     for (exit, name) in itertools::iproduct!(&exits, ["paste.txt", "kube-apiserver.log"]) {
@@ -170,6 +172,12 @@ fn a_failing_check_is_told_with_its_reason() {
         "informer-sync check failed: readyz\n[-]informer-sync failed: 1 informers not started yet: [*v1.Widget]";
     let log = boot(0.0) + &repeated('I', 2, 40, failure).replace("controller.go", "healthz.go");
     assert_tells(log, 1, &["unhealthy", "[*v1.Widget]", "cannot be listed"]);
+}
+
+#[test]
+fn kubectl_may_quote_the_answer_of_a_health_check() {
+    let quoted = r#"Error from server: an error on the server ("[+]ping ok\n[-]etcd failed: reason withheld\nreadyz check failed")"#;
+    assert_tells(quoted.into(), 1, &["1 check failed: etcd."]);
 }
 
 #[test]

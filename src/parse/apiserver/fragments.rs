@@ -11,6 +11,10 @@ pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
     let line = Some(entry.message.as_ref()).filter(|_| entry.syntax == Syntax::Plain)?;
     let fact = match health::failing(line) {
         Some(check) => Fact::Unhealthy(observer.names.intern(&check)),
+        // kubectl quotes the whole answer on one line.
+        None if line.starts_with("Error from server") && scan::has(line, "[-]") => {
+            health::fact(&scan::unescape(line), &mut observer.names)?
+        }
         None => step(line, observer)?,
     };
     observer.see(Subject::Writer, fact);

@@ -4,7 +4,7 @@
 //! the ones that vary from line to line, name the source.
 
 use super::{Layer, cri};
-use crate::read::{entry, klog};
+use crate::read::{entry, klog, stamp};
 use chrono::{Month, Weekday};
 
 const LONGEST_PREFIX: usize = 400;
@@ -21,7 +21,7 @@ pub fn peel(line: &str) -> Option<Layer<'_>> {
         (matches!(bytes[at - 1], b' ' | b'\t' | b':' | b'|' | b']' | b'>' | b'-' | b'`' | b'+' | 0)
             || (matches!(bytes[at - 1], b'M' | b'Z' | b'0'..=b'9') && klog::header(&bytes[at..]).is_some()))
             && bytes[at].is_ascii()
-            && starts_payload(&line[at..])
+            && (starts_payload(&line[at..]) || starts_plain_payload(line, at))
     })?;
     Some(layer(line, start))
 }
@@ -42,6 +42,19 @@ fn starts_payload(text: &str) -> bool {
         b'I' | b'W' | b'E' | b'F' | b'r' => entry::starts_record(text),
         _ => false,
     }
+}
+
+/// What a process prints without a header. Consoles print the same, so only the prefixes of `kubectl logs` and of
+/// Docker Compose are taken off.
+fn starts_plain_payload(line: &str, at: usize) -> bool {
+    let (prefix, text) = line.split_at(at);
+    ["Error: ", "panic: ", "fatal error: ", "[-]"].iter().any(|start| text.starts_with(start))
+        && match prefix.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            [pod] => pod.starts_with("[pod/"),
+            [pod, time] if pod.starts_with("[pod/") => stamp::rfc3339(time).is_some(),
+            [service, "|"] => service.starts_with(char::is_alphabetic),
+            _ => false,
+        }
 }
 
 fn is_key(text: &str, key: &str) -> bool {
