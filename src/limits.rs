@@ -9,6 +9,10 @@ pub const UNPACK_RATIO: u64 = 400;
 pub const SMALL_UNPACKED_BYTES: u64 = 64 * MIB;
 /// A zip file is held in memory, because its directory is at its end.
 pub const ZIP_BYTES: u64 = 1024 * MIB;
+/// `xz -9` needs a quarter of this.
+pub const XZ_MEMORY_KIB: u32 = 256 << 10;
+/// This much after the end of a tar file is searched for entries that a block of zeros cut off.
+pub const TAR_PADDING_BYTES: u64 = 16 * MIB;
 pub const ARCHIVE_ENTRIES: usize = 200_000;
 /// Archives and compression inside one another.
 pub const ARCHIVE_DEPTH: usize = 6;

@@ -5,6 +5,7 @@ use std::fmt;
 
 pub const FETCH_COMMAND: &str =
     "kubectl -n kube-system logs -l component=kube-apiserver --tail=-1 --prefix > apiserver.log";
+pub const OBJECTS_COMMAND: &str = "kubectl get pods,nodes,events -A -o json > cluster.json";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
@@ -18,6 +19,26 @@ pub enum Refusal {
     Compressed {
         name: String,
         tool: &'static str,
+    },
+    ZipMethod {
+        name: String,
+        method: String,
+    },
+    Cut {
+        name: String,
+    },
+    Damaged {
+        name: String,
+        cause: String,
+    },
+    TooManyWrappers {
+        name: String,
+    },
+    BareReturns {
+        name: String,
+    },
+    SavedRunAmongOthers {
+        name: String,
     },
     WebPage {
         name: String,
@@ -62,20 +83,34 @@ pub enum Refusal {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let fetch = format!("Fetch the kube-apiserver log with: {FETCH_COMMAND}");
-        let pick = "Unpack it and open only the kube-apiserver log.";
+        let fetch =
+            format!("Fetch the pods and Events with: {OBJECTS_COMMAND}; or the apiserver's log with: {FETCH_COMMAND}");
+        let pick = "Unpack it and open only the logs that matter.";
         f.write_str(&words::one_line(&match self {
             Self::Empty { name } => format!("{name} is empty. {fetch}"),
             Self::Binary { name } => format!("{name} is binary data, not a text log. {fetch}"),
             Self::Compressed { name, tool } => {
-                format!("{name} is compressed with {tool}; only gzip, zip and tar are read. Unpack it with {tool} first.")
+                format!("{name} is compressed with {tool}, which is not read. Unpack it with {tool} first.")
             }
+            Self::ZipMethod { name, method } => {
+                format!("{name} is zipped with the method {method}, which is not read. Unzip it first.")
+            }
+            Self::Cut { name } => format!("{name} is cut short, before anything of use. Copy or download it again."),
+            Self::Damaged { name, cause } => format!("{name} is damaged ({cause}). Copy or download it again."),
+            Self::TooManyWrappers { name } => format!(
+                "{name} has more than {} wrappers around each line. Export the log as plain text and open that.",
+                limits::WRAPPER_DEPTH
+            ),
+            Self::BareReturns { name } => format!(
+                "{name} has JSON lines that end in a carriage return alone. Convert them with: tr '\\r' '\\n'"
+            ),
+            Self::SavedRunAmongOthers { name } => format!("{name} is a saved run. Open it alone, or compare it."),
             Self::WebPage { name } => format!(
                 "{name} is a web page, not a log; it may be a login page or a viewer. Download the raw log and open that."
             ),
-            Self::Unrelated { name } => format!("{name} holds no kube-apiserver log records. {fetch}"),
+            Self::Unrelated { name } => format!("{name} holds no kube-apiserver log records, nor anything else that times a bring-up. {fetch}"),
             Self::OtherComponent { name, component } => {
-                format!("{name} looks like the log of {component}, and holds no kube-apiserver records. {fetch}")
+                format!("{name} looks like the log of {component}, and holds no kube-apiserver records, nor anything else that times a bring-up. {fetch}")
             }
             Self::Unreadable { name, cause } => {
                 format!("{name} could not be read: {cause}. If it is damaged or has changed, copy it again and reopen it.")

@@ -3,7 +3,7 @@
 use super::boots::Ending;
 use super::ledger::{self, Entry};
 use super::{Analysis, Target};
-use crate::model::Policy;
+use crate::model::{Note, NoteKind, Policy};
 use crate::time::Span;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ pub struct Digest {
     pub crashes: Vec<Crash>,
     /// Starts of a server that had run before.
     pub restarts: Vec<Span>,
+    /// Lost input and wrong clocks.
+    pub doubts: Vec<Note>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +74,11 @@ impl Digest {
             outages: outages.collect(),
             crashes: crashes.collect(),
             restarts: run.boots.iter().filter_map(|boot| Some(boot.next_start? - log.start)).collect(),
+            doubts: log.summary.doubts().cloned().collect(),
         }
+    }
+
+    pub fn has_lost_input(&self) -> bool {
+        self.doubts.iter().any(|doubt| doubt.kind == NoteKind::Lost)
     }
 }

@@ -42,25 +42,35 @@ pub fn cannot_open(path: &Path, error: &dyn std::fmt::Display) -> String {
 
 /// One run of all `paths`, or one for each cluster in them, or the runs of a saved file.
 pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
+    let opened = read(paths, keep_text)?;
+    for doubt in opened.runs.iter().flat_map(|(run, _)| run.log.summary.doubts()) {
+        eprintln!("kube-bringup: warning: {}", doubt.text);
+    }
+    Ok(opened)
+}
+
+fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
     let (mut loader, mut texts) =
         (Loader::default(), Texts { paths: Vec::new(), content: keep_text.then(Memory::default) });
     for path in paths {
-        let (files, passed_over) =
-            if path.is_dir() { unpack::choose(files_in(path)?, |(name, _)| name) } else { (files_in(path)?, 0) };
-        loader.passed_over(passed_over);
         let provenance = if path.is_dir() { Provenance::Found } else { Provenance::Given };
-        for (name, path) in files {
-            let mut file = BufReader::with_capacity(64 << 10, reader(&path, &name)?);
-            if link::is_saved_run(file.fill_buf().map_err(|error| cannot_open(&path, &error))?) {
-                return if paths.len() == 1 {
-                    saved_runs(&mut file)
-                } else {
-                    Err(format!("{name} is a saved run. Open it alone, or use compare.").into())
-                };
+        for (name, path) in files_in(path, &mut loader)? {
+            match reader(&path) {
+                Ok((file, size)) => {
+                    let mut file = BufReader::with_capacity(64 << 10, file);
+                    unpack::admit(&name, file.fill_buf().map_err(|error| cannot_open(&path, &error))?, size)?;
+                    loader.file(&name, provenance.clone(), &mut file, &mut texts)?;
+                }
+                Err(error) if matches!(provenance, Provenance::Found) => {
+                    loader.missing(&name, &error.kind().to_string())
+                }
+                Err(error) => return Err(cannot_open(&path, &error).into()),
             }
-            loader.file(&name, provenance.clone(), &mut file, &mut texts)?;
         }
+    }
+    if let Some(saved) = loader.only_saved_run() {
+        return saved_runs(&saved);
     }
     let log = loader.finish(&collect::title(
         &names.iter().map(|name| name.rsplit('/').next().unwrap_or(name)).collect::<Vec<_>>(),
@@ -83,7 +93,7 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
         (Clusters::Several(_), None)
             if paths.iter().all(|path| path != Path::new("-") && (path.is_file() || path.is_dir())) =>
         {
-            return open(paths, true);
+            return read(paths, true);
         }
         (Clusters::Several(clusters), None) => {
             eprintln!(
@@ -113,37 +123,49 @@ fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().trim_end_matches('/').into() }
 }
 
-fn files_in(path: &Path) -> Result<Vec<(String, PathBuf)>> {
+/// The wanted ones, each with its name. `loader` is told of the others.
+fn files_in(path: &Path, loader: &mut Loader) -> Result<Vec<(String, PathBuf)>> {
     if !path.is_dir() {
         return Ok(vec![(name(path), path.into())]);
     }
+    // Named from the folder down, as the page sees a dropped one.
+    let relative = |file: &Path| name(file.strip_prefix(path.parent().unwrap_or(path)).unwrap_or(file));
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-        let file = entry.map_err(|error| cannot_open(path, &error))?.into_path();
-        if files.len() == limits::ARCHIVE_ENTRIES {
+    for (index, entry) in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().enumerate() {
+        if index == limits::ARCHIVE_ENTRIES {
             return Err(Refusal::TooManyEntries { name: name(path) }.into());
         }
-        // Named from the folder down, as the page sees a dropped one.
-        let relative = name(file.strip_prefix(path.parent().unwrap_or(path)).unwrap_or(&file));
-        files.extend(file.is_file().then_some((relative, file)));
+        match entry {
+            Ok(entry) => files.extend(entry.file_type().is_file().then(|| (relative(entry.path()), entry.into_path()))),
+            Err(error) if error.depth() == 0 && error.path() == Some(path) => {
+                return Err(cannot_open(path, &error).into());
+            }
+            // Without a cause, it is a link back to a folder that is being read.
+            Err(error) => match (error.path().unwrap_or(path), error.io_error()) {
+                (folder, Some(cause)) if folder.is_dir() => {
+                    loader.missing(&(relative(folder) + "/"), &cause.kind().to_string())
+                }
+                (link, Some(_)) => loader.missing(&relative(link), "it links to a file that is not there"),
+                (_, None) => {}
+            },
+        }
     }
+    let (files, passed_over) = unpack::choose(files, |(name, _)| name);
+    loader.passed_over(passed_over);
     Ok(files)
 }
 
-fn reader(path: &Path, name: &str) -> Result<Box<dyn Read>> {
+/// With its size, where it has one.
+fn reader(path: &Path) -> std::io::Result<(Box<dyn Read>, u64)> {
     if path == Path::new("-") {
-        return Ok(Box::new(std::io::stdin().lock()));
+        return Ok((Box::new(std::io::stdin().lock()), 0));
     }
-    let file = std::fs::File::open(path).map_err(|error| cannot_open(path, &error))?;
-    if file.metadata().is_ok_and(|metadata| metadata.len() > limits::TEXT_BYTES) {
-        return Err(Refusal::TooLarge { name: name.into() }.into());
-    }
-    Ok(Box::new(file))
+    let file = std::fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    Ok((Box::new(file), size))
 }
 
-fn saved_runs(file: &mut dyn Read) -> Result<Opened> {
-    let mut bytes = Vec::new();
-    file.take(limits::PACKED_TEXT_BYTES).read_to_end(&mut bytes)?;
-    let (runs, setting) = pack::open(&link::from_file(&bytes)?)?;
+fn saved_runs(saved: &[u8]) -> Result<Opened> {
+    let (runs, setting) = pack::open(&link::from_file(saved)?)?;
     Ok(Opened { runs: runs.into_iter().map(|(log, text)| (Run::new(log), text)).collect(), setting })
 }

@@ -7,6 +7,8 @@ use crate::time::{Span, Time, YEARS};
 use chrono::{Datelike, NaiveDate};
 
 pub const ZONE_STEP: Span = Span::secs(900);
+/// After a longer gap between two records, the clock may have been set.
+pub const JUMP: Span = Span::secs(600);
 /// It has room for every date that can be printed.
 const LEAP_YEAR: i32 = 2000;
 /// Wrapper times serve only to learn a stream's year and zone, so a few are enough.
@@ -76,22 +78,30 @@ impl LocalTime {
 #[derive(Default)]
 pub struct Clues {
     pub utc_offset: Option<Span>,
-    /// A record, and the date that its message prints.
-    pub date: Option<(RecordId, NaiveDate)>,
+    /// The first record of each month whose message prints a date, with that date.
+    pub dates: Vec<(RecordId, NaiveDate)>,
     /// Yearless records, each with the UTC time at which a wrapper or an audit log saw the same thing.
     pub witnesses: Vec<(RecordId, Time)>,
+    /// The same for each record after a [`JUMP`], and perhaps a few more.
+    pub jumps: Vec<(RecordId, Time)>,
+    last_time_of_day: Option<Span>,
 }
 
 impl Clues {
     pub fn note(&mut self, record: RecordId, stamp: Stamp, date: Option<DateHint>, wrapper_time: &str) {
         match stamp {
             Stamp::Exact(exact) => self.utc_offset = self.utc_offset.or(exact.utc_offset),
-            Stamp::Printed { year: None, .. } => {
-                self.date = self.date.or(date.map(|hint| (record, hint.date)));
+            Stamp::Printed { year: None, time, .. } => {
+                let month = |date: NaiveDate| (date.year(), date.month());
+                let is_new = |hint: &DateHint| self.dates.last().is_none_or(|last| month(last.1) != month(hint.date));
+                self.dates.extend(date.filter(is_new).map(|hint| (record, hint.date)));
                 self.utc_offset = self.utc_offset.or(date.and_then(|hint| hint.utc_offset));
-                if !wrapper_time.is_empty() && self.witnesses.len() < WITNESSES {
+                let has_jumped = self.last_time_of_day.replace(time).is_none_or(|last| (time - last).abs() > JUMP);
+                if !wrapper_time.is_empty() && (has_jumped || self.witnesses.len() < WITNESSES) {
                     let seen = stamp::rfc3339(wrapper_time).or_else(|| stamp::epoch(wrapper_time));
-                    self.witnesses.extend(seen.map(|seen| (record, seen.time)));
+                    let witness = seen.map(|seen| (record, seen.time));
+                    self.witnesses.extend(witness.filter(|_| self.witnesses.len() < WITNESSES));
+                    self.jumps.extend(witness.filter(|_| has_jumped));
                 }
             }
             Stamp::Printed { .. } | Stamp::Absent => {}
@@ -99,13 +109,16 @@ impl Clues {
     }
 
     pub fn append(&mut self, later: Clues) {
-        (self.utc_offset, self.date) = (self.utc_offset.or(later.utc_offset), self.date.or(later.date));
+        self.utc_offset = self.utc_offset.or(later.utc_offset);
+        self.dates.extend(later.dates);
+        self.jumps.extend(later.jumps);
         self.witnesses.extend(later.witnesses);
         self.witnesses.truncate(WITNESSES);
     }
 
     pub fn records_mut(&mut self) -> impl Iterator<Item = &mut RecordId> {
-        self.date.iter_mut().map(|date| &mut date.0).chain(self.witnesses.iter_mut().map(|witness| &mut witness.0))
+        let witnesses = self.witnesses.iter_mut().chain(&mut self.jumps);
+        self.dates.iter_mut().map(|date| &mut date.0).chain(witnesses.map(|witness| &mut witness.0))
     }
 }
 
@@ -154,7 +167,7 @@ impl Clock {
         let year = self.year();
         let offset = |(yearless, seen): &(YearlessTime, Time)| yearless.counted_from(year).ahead_of(*seen);
         let zone = nearest_zone(offset(&witnesses[0]));
-        let agrees = |zone: &Span| witnesses.iter().all(|witness| (offset(witness) - *zone).abs() < Span::secs(2));
+        let agrees = |zone: &Span| witnesses.iter().all(|witness| summer_time(offset(witness) - *zone).is_some());
         self.utc_offset = self.utc_offset.or(zone.filter(agrees));
     }
 
@@ -179,6 +192,11 @@ impl Clock {
             }
         }
     }
+}
+
+/// The change of summer time that a drift between two clocks stands for, which may be none. `None` for any other drift.
+pub fn summer_time(drift: Span) -> Option<Span> {
+    [0, 3600, -3600].map(Span::secs).into_iter().find(|change| (drift - *change).abs() < Span::secs(2))
 }
 
 /// `None` if no zone is that far from UTC.

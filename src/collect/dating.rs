@@ -5,14 +5,16 @@ use super::authorship::Verdict;
 use super::clock::{Clock, Reading};
 use super::notes::Notes;
 use super::shard::{Origin, Shard};
-use super::zones;
+use super::steps::{self, Shifts};
+use super::{strays, zones};
 use crate::model::{Producer, RecordId, RequestFlags};
 use crate::time::{Span, Time};
 use chrono::{Datelike, NaiveDate};
 use foldhash::HashMap;
 
-/// Leaves every record with a reading in UTC, and returns each origin's offset from that.
-pub fn resolve(shard: &mut Shard, verdicts: &[Verdict], notes: &mut Notes) -> Vec<Span> {
+/// Leaves every record with a reading in UTC, and returns each origin's offset from that, and what was shifted.
+pub fn resolve(shard: &mut Shard, verdicts: &[Verdict], notes: &mut Notes) -> (Vec<Span>, Shifts) {
+    notes.strays = strays::set_aside(shard, verdicts);
     let mut clocks = vec![Clock::default(); shard.origins.len()];
     for record in &mut shard.records {
         record.set_reading(clocks[usize::from(record.origin)].follow(record.reading()));
@@ -28,8 +30,10 @@ pub fn resolve(shard: &mut Shard, verdicts: &[Verdict], notes: &mut Notes) -> Ve
             record.set_reading(Reading::Utc(time));
         }
     }
+    let utc_offsets: Vec<Span> = clocks.iter().map(|clock| clock.utc_offset.unwrap_or_default()).collect();
+    let shifts = steps::mend(shard, verdicts, &utc_offsets, notes);
     lend_times(shard);
-    clocks.iter().map(|clock| clock.utc_offset.unwrap_or_default()).collect()
+    (utc_offsets, shifts)
 }
 
 /// An audit event is a witness to the UTC time of the line with the same audit id.
@@ -63,7 +67,8 @@ fn read_clues(shard: &Shard, clocks: &mut [Clock]) {
         if let Provenance::Stored(stored) = &shard.texts[origin.text].provenance {
             (clock.first_year, clock.utc_offset) = (Some(stored.year), Some(stored.utc_offset()));
         }
-        if let Some((time, date)) = origin.clues.date.and_then(|(id, date)| yearless(id).zip(midnight(date))) {
+        if let Some((time, date)) = origin.clues.dates.first().and_then(|&(id, date)| yearless(id).zip(midnight(date)))
+        {
             clock.date_by(time, date);
         }
         let witnesses = origin.clues.witnesses.iter().filter_map(|(id, seen)| Some((yearless(*id)?, *seen)));

@@ -18,6 +18,10 @@ pub fn refusal(shard: &Shard, broken: Vec<Refusal>, title: &str) -> Refusal {
         Refusal::OtherComponent { name, component }
     } else if let Some(refusal) = broken.into_iter().next() {
         refusal
+    } else if shard.texts.iter().any(|text| text.tally.has_too_many_wrappers) {
+        Refusal::TooManyWrappers { name }
+    } else if shard.texts.iter().any(|text| text.tally.has_bare_returns) {
+        Refusal::BareReturns { name }
     } else if shard.texts.is_empty() {
         Refusal::Unrelated { name }
     } else if heads()

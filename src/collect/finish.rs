@@ -1,8 +1,9 @@
 //! Turns the merged shards into a [`Log`]: everything that needs more than one record.
 
 use super::authorship::{self, Verdict};
+use super::losses::{self, Losses};
 use super::notes::Notes;
-use super::pending::PendingObservation;
+use super::pending::{Marks, PendingObservation};
 use super::shard::{Shard, Work};
 use super::streams::{self, LEFT_OUT, Stretch};
 use super::{Provenance, company, dating, emptiness, exits, join, servers};
@@ -13,17 +14,18 @@ use crate::time::{Span, Time};
 use foldhash::HashMap;
 use std::mem::take;
 
-pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str) -> Result<Log, Refusal> {
+pub fn log(mut shard: Shard, mut notes: Notes, losses: Losses, title: &str) -> Result<Log, Refusal> {
     if let Some(text) = shard.texts.iter().find(|text| text.tally.has_too_many_streams) {
         return Err(Refusal::TooManyEntries { name: text.path.clone() });
     }
     let mut verdicts = authorship::verdicts(&shard);
     exits::settle(&mut shard, &mut verdicts);
-    let utc_offsets = dating::resolve(&mut shard, &verdicts, &mut notes);
+    let (utc_offsets, shifts) = dating::resolve(&mut shard, &verdicts, &mut notes);
     note_left_out(&shard, &verdicts, &mut notes);
     notes.untimely_etcd = company::leave_out_strangers(&shard, &mut verdicts);
     authorship::claim_versions(&mut shard);
-    let (records, stretches) = streams::assign(take(&mut shard.records), &verdicts);
+    let set_aside = shard.records.iter().filter(|record| record.marks.contains(Marks::SET_ASIDE)).count();
+    let (records, stretches) = streams::assign(take(&mut shard.records), &verdicts, shifts);
     let has = |producer| stretches.iter().any(|stretch| stretch.producer == producer);
     // An audit log is the apiserver's own too, so it can stand in for it.
     let main = [Producer::Apiserver, Producer::Audit].into_iter().find(|producer| has(*producer));
@@ -33,28 +35,37 @@ pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str
         is_own && (matches!(observation.fact, Fact::Fatal(_)) || !observation.fact.is_of_any_server())
     };
     if main.is_none() && !observations.iter().any(tells_alone) {
-        return Err(emptiness::refusal(&shard, broken, title));
+        return Err(emptiness::refusal(&shard, losses.broken, title));
     }
     notes.forms.extend(PARSERS.iter().filter(|parser| has(parser.producer)).map(|parser| parser.form));
-    notes.broken_files = broken.len();
 
     let mut log = Log { title: title.into(), records, observations, ..Log::default() };
     log.order = (0..log.records.len() as RecordId).filter(|id| is_kept(&log.records, *id)).collect();
     log.order.sort_by_key(|id| log.records[*id as usize].time);
-    notes.left_out_records = (log.records.len() - log.order.len()).saturating_sub(notes.untimely_etcd);
+    notes.left_out_records = (log.records.len() - log.order.len()).saturating_sub(notes.untimely_etcd + set_aside);
     let servers = servers::assign(&shard, &stretches, &log);
     if stretches.len() > 2 {
         notes.copies = servers::drop_copies(&mut log, &servers);
     }
-    for (Stretch { origin, producer }, server) in stretches.into_iter().zip(servers.server_of) {
+    for (Stretch { origin, producer, clock_shift, follows_step }, server) in
+        stretches.into_iter().zip(servers.server_of)
+    {
         let (source, machine) = (shard.origins[origin].text, shard.machine(&shard.origins[origin]).to_owned());
         let has_machine = !producer.is_control_plane() && producer != Producer::Other;
         let machine = if has_machine { shard.names.intern(&machine) } else { Name::NONE };
         let is_container = match &shard.texts[source].provenance {
             Provenance::Stored(stored) => stored.is_container,
-            _ => shard.origins[origin].is_in_section(),
+            _ => shard.origins[origin].is_in_section() && !follows_step,
         };
-        log.streams.push(Stream { source, producer, server, machine, is_container, utc_offset: utc_offsets[origin] });
+        log.streams.push(Stream {
+            source,
+            producer,
+            server,
+            machine,
+            is_container,
+            utc_offset: utc_offsets[origin],
+            clock_shift,
+        });
     }
     log.servers = servers.names;
     let streams = &log.streams;
@@ -65,6 +76,7 @@ pub fn log(mut shard: Shard, mut notes: Notes, broken: Vec<Refusal>, title: &str
     log.names = shard.names.names;
     add_work(&mut log, shard.work, &mut notes);
     summarise(&mut log, main, notes.word(&shard.texts));
+    losses::note(losses, &shard.texts, &mut log);
     Ok(log)
 }
 

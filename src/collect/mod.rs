@@ -1,8 +1,8 @@
 //! Gathers the records of a run's files into one [`Log`].
 //!
 //! A [`ShardReader`] makes a [`Shard`] of each file or byte range, and [`Loader`] merges them. Then `finish` does what
-//! needs them all: `authorship` tells whose each record is, `dating` settles year and zone, `streams` and `servers`
-//! find restarts and copies, and `join` makes one request of several records.
+//! needs them all: `authorship` tells whose each record is, `dating` settles year and zone, `strays` and `steps` mend a wrong clock, `streams` and `servers`
+//! find restarts and copies, `join` makes one request of several records, and `losses` says what is missing.
 
 mod authorship;
 mod clock;
@@ -12,6 +12,7 @@ mod emptiness;
 mod exits;
 mod finish;
 mod join;
+mod losses;
 mod messages;
 mod notes;
 mod pending;
@@ -19,6 +20,8 @@ mod repeats;
 mod servers;
 mod shard;
 mod shard_reader;
+mod steps;
+mod strays;
 mod streams;
 mod zones;
 
@@ -54,6 +57,8 @@ pub struct StoredOrigin {
     pub machine: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_container: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock_shift: Option<Span>,
 }
 
 impl StoredOrigin {
@@ -76,6 +81,9 @@ struct OpenText {
     path: String,
     /// What is left of [`TRIAL_BYTES`], while it is on trial.
     trial: Option<usize>,
+    provenance: Provenance,
+    /// Unknown before the first chunk.
+    is_saved_run: Option<bool>,
 }
 
 #[derive(Default)]
@@ -85,8 +93,9 @@ pub struct Loader {
     notes: notes::Notes,
     bytes: u64,
     share_read: Rc<Cell<f64>>,
-    /// Why files could not be read to their end.
-    broken: Vec<Refusal>,
+    losses: losses::Losses,
+    /// The last saved run among the files: how it came, and its text.
+    saved_run: Option<(Provenance, Vec<u8>)>,
 }
 
 impl Loader {
@@ -106,14 +115,24 @@ impl Loader {
         self.end_text();
         let trial =
             (matches!(provenance, Provenance::Found) && !selection::has_telling_name(path)).then_some(TRIAL_BYTES);
-        self.open = Some(OpenText { reader: ShardReader::new(path, provenance), path: path.into(), trial });
+        let reader = ShardReader::new(path, provenance.clone());
+        self.open = Some(OpenText { reader, path: path.into(), trial, provenance, is_saved_run: None });
     }
 
     pub fn push(&mut self, mut chunk: &[u8]) -> Result<(), Refusal> {
-        let Some(OpenText { reader, path, trial }) = &mut self.open else { return Ok(()) };
+        let Some(OpenText { reader, path, trial, provenance, is_saved_run }) = &mut self.open else { return Ok(()) };
         self.bytes += chunk.len() as u64;
         if self.bytes > limits::TEXT_BYTES {
             return Err(Refusal::TooLarge { name: path.clone() });
+        }
+        if is_saved_run.is_none() && selection::is_saved_run(chunk) {
+            self.losses.saved_runs.push(path.clone());
+            (self.saved_run, *trial) = (Some((provenance.clone(), Vec::new())), None);
+            *is_saved_run = Some(true);
+        }
+        if let (true, Some((_, text))) = (*is_saved_run.get_or_insert(false), &mut self.saved_run) {
+            text.extend_from_slice(chunk);
+            return if text.len() as u64 > limits::PACKED_TEXT_BYTES { Err(Refusal::LinkTooLarge) } else { Ok(()) };
         }
         if let Some(left) = trial {
             let tried = chunk.split_off(..chunk.len().min(*left)).unwrap_or_default();
@@ -152,9 +171,29 @@ impl Loader {
         self.notes.passed_over += files;
     }
 
+    /// Names a file or a folder that is listed, but cannot be read.
+    pub fn missing(&mut self, path: &str, cause: &str) {
+        if selection::is_wanted(path) {
+            self.losses.missing.push((path.into(), cause.into()));
+        } else {
+            self.passed_over(1);
+        }
+    }
+
+    /// The text of a saved run, if that is all there is.
+    pub fn only_saved_run(&mut self) -> Option<Vec<u8>> {
+        self.end_text();
+        let is_alone = self.losses.saved_runs.len() == 1 && self.merged.records.is_empty();
+        self.saved_run.take_if(|_| is_alone).map(|(_, text)| text)
+    }
+
     pub fn finish(mut self, title: &str) -> Result<Log, Refusal> {
         self.end_text();
-        finish::log(self.merged, self.notes, self.broken, title)
+        let is_in_the_way = matches!(self.saved_run, Some((Provenance::Given, _))) || self.merged.records.is_empty();
+        if let Some(name) = self.losses.saved_runs.pop_if(|_| is_in_the_way) {
+            return Err(Refusal::SavedRunAmongOthers { name });
+        }
+        finish::log(self.merged, self.notes, self.losses, title)
     }
 
     fn end_text(&mut self) {
@@ -199,8 +238,12 @@ impl Texts for Spooling<'_> {
         self.loader.passed_over(1);
     }
 
+    fn missing(&mut self, path: &str, cause: &str) {
+        self.loader.missing(path, cause);
+    }
+
     fn broken(&mut self, refusal: Refusal) {
-        self.loader.broken.push(refusal);
+        self.loader.losses.broken.push(refusal);
     }
 }
 

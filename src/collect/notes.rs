@@ -1,5 +1,6 @@
 //! Words what was recognised, assumed and skipped.
 
+use super::losses::gathered;
 use super::shard::Text;
 use crate::limits;
 use crate::model::{Note, NoteKind, Summary};
@@ -10,7 +11,10 @@ use itertools::Itertools;
 pub struct Notes {
     pub forms: Vec<&'static str>,
     pub passed_over: usize,
-    pub broken_files: usize,
+    pub strays: usize,
+    /// Sentences about clocks that were wrong, and about those that are corrected beyond doubt.
+    pub wrong_clocks: Vec<String>,
+    pub corrected_clocks: Vec<String>,
     pub damaged: usize,
     pub cut_traces: usize,
     pub untimely_etcd: usize,
@@ -54,6 +58,8 @@ impl Notes {
         ];
         let assumed = assumptions.into_iter().filter(|(holds, _)| *holds);
         notes.extend(assumed.map(|(_, text)| Note { kind: NoteKind::Assumed, text: text.into(), count: 1 }));
+        notes.extend(gathered(NoteKind::Assumed, self.corrected_clocks));
+        notes.extend(gathered(NoteKind::Clock, self.wrong_clocks));
 
         let total = |part: fn(&Text) -> usize| texts.iter().map(part).sum();
         let first = match texts {
@@ -64,17 +70,13 @@ impl Notes {
         let whose = if components.is_empty() { String::new() } else { format!(" ({})", words::list(&components, 6)) };
         let record_limit = words::bytes(limits::RECORD_BYTES as u64);
         let skipped = [
-            (
-                self.broken_files,
-                "file",
-                "cut short, damaged or in an unknown compression; what came before was read".into(),
-            ),
             (total(|text| text.tally.skipped_lines), "line", format!("outside any log record{first}")),
             (total(|text| text.tally.orphan_lines), "trace line", "without the first line of the trace".into()),
             (total(|text| text.tally.overlong_records), "line", format!("longer than {record_limit}")),
             (total(|text| text.tally.broken_documents), "object", "cut short, or not valid JSON or YAML".into()),
             (total(|text| text.other_objects), "object", "with nothing that times a bring-up".into()),
             (total(|text| text.unreadable), "record", "in unknown JSON, or with an impossible date".into()),
+            (self.strays, "record", "with a stamp that its neighbours contradict, which is set aside".into()),
             (self.damaged, "request record", "cut short or damaged".into()),
             (self.cut_traces, "trace", "cut short: the total is known, but steps may be missing".into()),
             (

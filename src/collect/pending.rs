@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const BORROWED = 1 << 5;
         /// Its author's own parser saw something in it, so it counts wherever it stands.
         const OBSERVED = 1 << 6;
+        /// Its stamp is wrong, and nothing else makes it worth keeping.
+        const SET_ASIDE = 1 << 7;
     }
 }
 
@@ -69,6 +71,11 @@ impl PendingRecord {
             Reading::Absent => (0, Marks::LACKS_TIME),
         };
         self.marks = (self.marks - Marks::LACKS_ZONE - Marks::LACKS_YEAR - Marks::LACKS_TIME) | lacks;
+    }
+
+    /// Whatever it counts from; `None` without a time of its own.
+    pub fn stamp(&self) -> Option<Time> {
+        (!self.marks.intersects(Marks::LACKS_TIME | Marks::BORROWED)).then_some(Time(self.nanos))
     }
 
     pub fn borrow_reading(&mut self, reading: Reading) {

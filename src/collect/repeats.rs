@@ -3,8 +3,8 @@
 use crate::time::{Span, Time};
 use std::collections::VecDeque;
 
-/// Lines are a little out of order anyway. A longer step back is another log, appended to this one.
-const STEP_BACK: Span = Span::secs(10);
+/// Lines are a little out of order anyway. A longer step back is a clock that was set, or else another log.
+pub const STEP_BACK: Span = Span::secs(10);
 /// After a shorter one, this many records are searched for the same line.
 const REACH: usize = 2048;
 

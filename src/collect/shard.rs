@@ -5,8 +5,8 @@
 use super::Provenance;
 use super::clock::Clues;
 use super::messages::Messages;
-use super::pending::{PendingObservation, PendingRecord, PendingRequest};
-use crate::model::{Interner, Name, Producer, RecordId};
+use super::pending::{Marks, PendingObservation, PendingRecord, PendingRequest};
+use crate::model::{Fact, Interner, Name, Producer, RecordId};
 use crate::parse::{Author, Block, PARSERS, Uncharted};
 use crate::read::{Section, Tally};
 use foldhash::HashMap;
@@ -121,6 +121,25 @@ impl Shard {
     pub fn has_recognised(&self) -> bool {
         let is_known = |origin: &Origin| PARSERS.iter().any(|parser| origin.authors.of(parser.producer) > 0);
         self.texts.iter().any(|text| text.other_objects > 0) || self.origins.iter().any(is_known)
+    }
+
+    /// By origin, the records whose stamps should follow one another. What a link holds is settled, so it has none.
+    pub fn sequences(&self) -> Vec<Vec<RecordId>> {
+        let mut sequences = vec![Vec::new(); self.origins.len()];
+        for (record, id) in self.records.iter().zip(0..).filter(|(record, _)| record.stamp().is_some()) {
+            let origin = &self.origins[usize::from(record.origin)];
+            if (record.marks.contains(Marks::KLOG) || matches!(origin.channel, Producer::Runtime | Producer::Etcd))
+                && !matches!(self.texts[origin.text].provenance, Provenance::Stored(_))
+            {
+                sequences[usize::from(record.origin)].push(id);
+            }
+        }
+        sequences
+    }
+
+    pub fn facts_of(&self, record: RecordId) -> impl Iterator<Item = Fact> {
+        let later = &self.observations[self.observations.partition_point(|seen| seen.record < record)..];
+        later.iter().take_while(move |seen| seen.record == record).map(|seen| seen.sighting.fact)
     }
 
     /// What tells an origin's machine from others: its host, or else its folder.

@@ -60,6 +60,8 @@ pub struct Summary {
     /// A log of etcd's was left out, because it is of another time.
     pub has_untimely_etcd: bool,
     pub notes: Vec<Note>,
+    /// Where a hole in a file has lost the records: the times of those around it.
+    pub holes: Vec<(Time, Time)>,
     /// In an excerpt, which has only the first and last record of each message: how often they occurred.
     pub warnings: Vec<WarningCount>,
 }
@@ -81,6 +83,10 @@ pub struct Occurrences {
 }
 
 impl Summary {
+    pub fn doubts(&self) -> impl Iterator<Item = &Note> {
+        self.notes.iter().filter(|note| matches!(note.kind, NoteKind::Lost | NoteKind::Clock))
+    }
+
     pub fn records(&self) -> usize {
         self.levels.iter().fold(0, |sum, count| sum.saturating_add(*count))
     }
@@ -100,6 +106,10 @@ pub enum NoteKind {
     Recognised,
     Assumed,
     Skipped,
+    /// Part of the input is lost. This and the next can change a conclusion, so each is a finding too.
+    Lost,
+    /// A clock was wrong.
+    Clock,
 }
 
 /// The output of one process, or one stretch of it, within one file.
@@ -115,6 +125,8 @@ pub struct Stream {
     /// It is the log of one container, so no other stream continues its process.
     pub is_container: bool,
     pub utc_offset: Span,
+    /// What was added to its stamps, because its clock was wrong.
+    pub clock_shift: Span,
 }
 
 /// A warning or error message with its varying parts blanked, which [`Record::message`] points to.

@@ -109,6 +109,14 @@ impl Fact {
         matches!(self, Flags | Version(_) | Serving { .. } | CacheWait(_) | CacheSynced(_) | Fatal(_) | Trouble(_))
     }
 
+    /// Whether a process prints it as it starts.
+    pub fn opens_a_life(self) -> bool {
+        matches!(
+            self,
+            Fact::Flags | Fact::ExternalHost(_) | Fact::Version(_) | Fact::Etcd { event: EtcdEvent::Start, .. }
+        )
+    }
+
     /// Each shard numbers its names itself, so merging has to reach them all.
     pub fn names_mut(&mut self) -> Vec<&mut Name> {
         match self {

@@ -3,6 +3,7 @@
 use super::documents::{Documents, Found};
 use super::lines::Line;
 use super::open_record::{OpenRecord, Opening};
+use super::text::zeros;
 use super::wrappers::{self, Layer, WRAPPERS};
 use super::{Section, Tally, entry, klog, sections};
 use crate::limits;
@@ -82,7 +83,20 @@ impl Framer {
         let follows_record = self.last.is_some_and(|last| !self.streams[last].record.text.is_empty());
         let is_taken = self.documents.take(&line, follows_record, &mut found);
         found.into_iter().for_each(|document| self.document(document, sink));
-        if !is_taken {
+        if line.start == 0 && line.bytes.starts_with(b"{") {
+            self.tally.has_bare_returns = memchr::memmem::find(line.bytes, b"}\r{").is_some();
+        }
+        if let Some(hole) = zeros(line.bytes) {
+            let (rest, hole) = (&line.bytes[hole.end..], line.start + hole.start as u64..line.start + hole.end as u64);
+            // What stands before it is cut off. What follows may be the first line after a power cut.
+            (0..self.streams.len()).for_each(|index| self.close(index, sink));
+            if !is_taken && rest.len() < limits::RECORD_BYTES {
+                self.whole_line(&super::text::lossy(rest), hole.end..bytes.end, sink);
+            }
+            if is_own {
+                self.tally.add_hole(hole);
+            }
+        } else if !is_taken {
             self.tally.overlong_records += usize::from(is_own && line.too_long && !self.in_overlong_record);
             self.in_overlong_record = line.too_long;
             if !line.too_long && line.bytes != b"\n" {
@@ -143,12 +157,14 @@ impl Framer {
         let (plain, line_break) = (wrappers::plain(bare), line.len() - bare.len());
         let line = plain.as_ref();
         let opening = Opening::of(line);
-        if depth < limits::WRAPPER_DEPTH && opening == Opening::Other {
+        if opening == Opening::Other {
             if let Some(heading) = sections::heading(line) {
                 return self.begin_section(heading, bytes.start, sink);
             }
-            if let Some(layer) = self.peel(line, depth) {
-                return self.enter(layer, bytes, depth, sink);
+            match self.peel(line, depth) {
+                Some(layer) if depth < limits::WRAPPER_DEPTH => return self.enter(layer, bytes, depth, sink),
+                Some(_) => self.tally.has_too_many_wrappers = true,
+                None => {}
             }
         }
         let stream = self.stream();

@@ -1,5 +1,7 @@
 //! What the path of a file in a folder or an archive says about whether it is worth reading.
 
+/// The first line of a `.kbrun` file.
+pub const SAVED_RUN_SIGNATURE: &str = "kube-bringup run";
 /// The only containers whose logs tell of a bring-up.
 const CONTROL_PLANE: [&str; 6] = ["kube-api", "kube-controller-manager", "etcd", "audit", "k3s", "k0s"];
 /// Logs that may go on for long before the first line that can be recognised.
@@ -50,6 +52,10 @@ pub fn has_telling_name(path: &str) -> bool {
     let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
     let is_server = mentions(&path.to_ascii_lowercase(), &CONTROL_PLANE) && name.contains("log");
     is_server || mentions(&name, &NODE_LOGS) || mentions(&name, &CONTROL_PLANE)
+}
+
+pub fn is_saved_run(head: &[u8]) -> bool {
+    super::text::whole(&head[..head.len().min(64)]).starts_with(SAVED_RUN_SIGNATURE)
 }
 
 /// The wanted ones of a folder's or an archive's files, and how many others there are.

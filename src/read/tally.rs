@@ -2,6 +2,7 @@
 
 use super::Section;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct Tally {
@@ -13,6 +14,11 @@ pub struct Tally {
     pub orphan_lines: usize,
     pub overlong_records: usize,
     pub broken_documents: usize,
+    /// Runs of zero bytes, in order.
+    pub holes: Vec<Range<u64>>,
+    pub has_too_many_wrappers: bool,
+    /// Its JSON lines end in a carriage return alone.
+    pub has_bare_returns: bool,
     pub has_too_many_streams: bool,
     /// The last heading, which goes on into the next range of the text.
     pub last_section: Option<Section>,
@@ -26,6 +32,13 @@ impl Tally {
         self.skipped_lines += 1;
     }
 
+    pub fn add_hole(&mut self, hole: Range<u64>) {
+        match self.holes.last_mut() {
+            Some(last) if last.end == hole.start => last.end = hole.end,
+            _ => self.holes.push(hole),
+        }
+    }
+
     /// Adds the tally of the range that follows.
     pub fn append(&mut self, next: Tally) {
         if self.skipped_lines == 0 {
@@ -37,6 +50,9 @@ impl Tally {
         self.orphan_lines += next.orphan_lines;
         self.overlong_records += next.overlong_records;
         self.broken_documents += next.broken_documents;
+        next.holes.into_iter().for_each(|hole| self.add_hole(hole));
+        self.has_too_many_wrappers |= next.has_too_many_wrappers;
+        self.has_bare_returns |= next.has_bare_returns;
         self.has_too_many_streams |= next.has_too_many_streams;
         self.last_section = next.last_section.or(self.last_section.take());
     }

@@ -25,3 +25,10 @@ pub fn whole(bytes: &[u8]) -> String {
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
+
+/// From the first run of zero bytes to the last, as a disk leaves them where data was never written.
+pub fn zeros(line: &[u8]) -> Option<std::ops::Range<usize>> {
+    const SHORTEST: [u8; 8] = [0; 8];
+    memchr::memchr(0, line)?;
+    Some(memchr::memmem::find(line, &SHORTEST)?..memchr::memmem::rfind(line, &SHORTEST)? + SHORTEST.len())
+}

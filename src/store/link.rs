@@ -3,6 +3,7 @@
 use super::pack::{self, Extent, Sourced, ViewAndRules};
 use crate::limits;
 use crate::mask::Masker;
+use crate::read::selection::SAVED_RUN_SIGNATURE;
 use crate::read::text;
 use crate::refusal::Refusal;
 use base64::Engine;
@@ -13,7 +14,6 @@ use serde::{Deserialize, Serialize};
 const VERSION: u32 = 2;
 const FIRST_VERSION: u32 = 1;
 /// A saved run is this line, then what a link has after `#run=`.
-const FILE_SIGNATURE: &str = "kube-bringup run";
 pub const FILE_EXTENSION: &str = "kbrun";
 /// More text than this does not fit a link, however well it compresses.
 const HOPELESS_BYTES: u64 = 4 << 20;
@@ -84,17 +84,13 @@ impl Shared {
     }
 
     pub fn file(&self) -> String {
-        format!("{FILE_SIGNATURE}\n{}\n", self.payload)
+        format!("{SAVED_RUN_SIGNATURE}\n{}\n", self.payload)
     }
-}
-
-pub fn is_saved_run(head: &[u8]) -> bool {
-    text::whole(head).starts_with(FILE_SIGNATURE)
 }
 
 /// The packed runs in a saved file.
 pub fn from_file(bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
-    decode(text::whole(bytes).trim_start_matches(FILE_SIGNATURE))
+    decode(text::whole(bytes).trim_start_matches(SAVED_RUN_SIGNATURE))
 }
 
 fn decode(payload: &str) -> Result<Vec<u8>, Refusal> {

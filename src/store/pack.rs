@@ -125,13 +125,14 @@ pub fn plain(
         }
         let texts = streams.into_iter().flatten().map(|(first, text)| {
             let stream = log.stream_of(first);
-            let year = log.record(first).time.year(stream.utc_offset);
+            let year = (log.record(first).time - stream.clock_shift).year(stream.utc_offset);
             body.push_str(&text);
             let known = StoredOrigin {
                 server: servers[stream.server].clone(),
                 year,
                 utc_offset_s: stream.utc_offset.as_secs() as i64,
                 is_container: stream.is_container,
+                clock_shift: Some(stream.clock_shift).filter(|shift| shift.0 != 0),
                 producer: Some(stream.producer).filter(|producer| !producer.is_control_plane()),
                 machine: masker
                     .as_mut()

@@ -4,6 +4,7 @@ mod cases;
 mod causes;
 mod cluster;
 mod comparing;
+mod doubts;
 mod exports;
 mod findings;
 mod formats;

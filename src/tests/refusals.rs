@@ -22,7 +22,7 @@ fn each_cause_has_its_message() {
         Vec::new(),
         b" \n\n".to_vec(),
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0".to_vec(),
-        b"\xfd7zXZ\0\0".to_vec(),
+        b"7z\xbc\xaf\0\0".to_vec(),
         b"\x1f\x8b\x08 not gzip at all".to_vec(),
         b"<!DOCTYPE html><title>Sign in</title>".to_vec(),
         b"Dear diary,\ntoday the cluster was slow.\n".to_vec(),
@@ -37,7 +37,7 @@ fn each_cause_has_its_message() {
 }
 
 #[test]
-fn a_cut_or_damaged_log_shows_the_rest_and_counts_the_loss() {
+fn a_damaged_log_shows_the_rest_and_counts_the_loss() {
     let mut lines = sample_lines("stops-at-gateway");
     let first_trace = lines.iter().position(|line| line.contains("] Trace[")).unwrap();
     lines[first_trace].truncate(120);
@@ -48,10 +48,6 @@ fn a_cut_or_damaged_log_shows_the_rest_and_counts_the_loss() {
         skipped(&damaged),
         ["1 line outside any log record (the first is line 6).", "1 request record cut short or damaged."]
     );
-
-    let packed = gzip(sample_text("openstack-full"));
-    let cut = analysis(&packed[..packed.len() / 2]);
-    assert!((100..443).contains(&cut.log().summary.records()) && skipped(&cut)[0].starts_with("1 file cut short"));
 }
 
 #[test]

@@ -122,7 +122,7 @@ impl Subject for Install {
             }
             Tail::Open => "its end is not in the log".into(),
             Tail::Parallel => "installed in parallel, so no end is inferred".into(),
-            Tail::Interrupted => "followed by a restart or a long silence, so no end is inferred".into(),
+            Tail::Interrupted => "followed by a restart, a hole or a long silence, so no end is inferred".into(),
             Tail::Measured | Tail::Stuck | Tail::Unfinished => return measured_caption(analysis, component),
         };
         Caption {
@@ -215,7 +215,7 @@ fn describe(analysis: &Analysis, component: &Component) -> Description {
         ),
         Tail::Interrupted => {
             format!(
-                "Observed for {observed}. The next install comes after a restart or over an hour later, so no end is inferred from it."
+                "Observed for {observed}. The next install comes after a restart, a hole in the file, or over an hour later, so no end is inferred from it."
             )
         }
     };

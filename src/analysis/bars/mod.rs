@@ -6,6 +6,7 @@ mod bar;
 mod boots;
 mod components;
 mod etcd;
+mod holes;
 mod nodes;
 mod outages;
 mod phases;
@@ -52,6 +53,7 @@ impl Bars {
         components::add(&mut bars, run, components);
         stalls::add(&mut bars, run);
         outages::add(&mut bars, run);
+        holes::add(&mut bars, &run.log);
         etcd::add(&mut bars, &run.log);
         bars
     }

@@ -7,7 +7,7 @@ use crate::analysis::findings::claims::comparison::{
 };
 use crate::analysis::findings::{self, Finding, MOST_OF_A_KIND, Tone};
 use crate::analysis::{Figure, Moment, Target};
-use crate::model::Policy;
+use crate::model::{Note, Policy};
 use crate::time::Span;
 use foldhash::HashSet;
 use itertools::Itertools;
@@ -25,7 +25,11 @@ pub fn of(comparison: &Comparison) -> Vec<Finding> {
         found.extend(pair.new_outages());
         found.extend(pair.bars().filter_map(|difference| pair.unlike(difference)).take(MOST_OF_A_KIND));
     }
-    findings::rank(found)
+    let doubts = comparison.digests.iter().enumerate().flat_map(|(run, digest)| {
+        let of_run = move |note: &Note| Note { text: format!("{}: {}", letter(run), note.text), ..note.clone() };
+        digest.doubts.iter().map(move |note| findings::doubt(&of_run(note)).in_run(run))
+    });
+    findings::beside_the_first(findings::rank(found), doubts)
 }
 
 /// Ranges of time, arranged so that a search for an overlap takes logarithmic time.
@@ -87,8 +91,11 @@ impl Pair<'_> {
         Finding::new(claim, tone, cost, evidence).in_run(run)
     }
 
+    /// None where the run without them has lost input, since they may have been in that.
     fn components(&self, change: Change) -> Vec<&Difference<'_>> {
+        let without = if change == Change::New { self.digests().baseline } else { self.digests().this };
         self.bars()
+            .filter(|_| !without.has_lost_input())
             .filter(|difference| difference.change == change && difference.line.kind == EntryKind::Component)
             .collect()
     }
@@ -125,6 +132,9 @@ impl Pair<'_> {
     fn ends_early(&self) -> Option<Finding> {
         let (this, base, delta) = (self.run, self.comparison.baseline, self.comparison.span_delta(self.run));
         let (short, long) = if delta < Span::ZERO { (this, base) } else { (base, this) };
+        if self.comparison.digests[short].has_lost_input() {
+            return None;
+        }
         let components = self.comparison.lines.iter().filter(|line| line.kind == EntryKind::Component);
         let entries = components.map(|line| (line.entries[short].as_ref(), line.entries[long].as_ref()));
         let in_short = entries.clone().filter_map(|(short, long)| Some((short?, long)));

@@ -60,7 +60,7 @@ pub enum Tail {
     Open,
     /// Others were being installed at the same time, so their signs say nothing about its end.
     Parallel,
-    /// The next install comes after a restart, or more than an hour later.
+    /// The next install comes after a restart or a hole in the file, or more than an hour later.
     Interrupted,
     /// Its last pod came up, or else Helm was done with it.
     Measured,
@@ -151,7 +151,7 @@ pub fn find(run: &Run, rules: &Rules) -> (Vec<Component>, bool) {
     let crowded = parallel::crowded_times(log, &signs);
     let clusters = grouping::group(log, &mut signs, &crowded);
     let (mut components, has_hidden) = corrected(log, &signs, &labels::of(log, &signs, clusters), rules);
-    share_out_time(&mut components, &crowded, &run.restarts());
+    share_out_time(&mut components, &crowded, &run.restarts(), &log.summary.holes);
     let has_hidden = has_hidden | measured::join(&mut components, run, rules);
     let mut ordinals = Ordinals::default();
     for component in &mut components {
@@ -202,7 +202,7 @@ fn corrected(log: &Log, signs: &[Sign], labels: &[String], rules: &Rules) -> (Ve
     (components, rule_of.values().flatten().any(|rule| rule.hide))
 }
 
-fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)], restarts: &[Time]) {
+fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)], restarts: &[Time], holes: &[(Time, Time)]) {
     let mut spoken: Vec<(Time, usize)> = components
         .iter()
         .enumerate()
@@ -213,7 +213,9 @@ fn share_out_time(components: &mut [Component], crowded: &[(Time, Time)], restar
     for pair in spoken.windows(2) {
         let [(time, speaker), (end, next)] = *pair else { continue };
         let next_restart = restarts.get(restarts.partition_point(|restart| *restart <= time));
-        let is_interrupted = end - time > LONGEST_TAIL || next_restart.is_some_and(|restart| *restart <= end);
+        let is_interrupted = end - time > LONGEST_TAIL
+            || next_restart.is_some_and(|restart| *restart <= end)
+            || holes.iter().any(|(from, to)| *from < end && time < *to);
         let component = &mut components[speaker];
         if !is_parallel[speaker] && !is_interrupted {
             component.charged += end - time;

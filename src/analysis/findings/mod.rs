@@ -17,6 +17,7 @@ mod webhooks;
 
 pub use claims::Claim;
 pub use sentences::etcd_verdict;
+pub use summary::doubt;
 
 use super::components::Component;
 use super::{Run, Target};
@@ -132,6 +133,12 @@ pub(super) fn ranked(run: &Run, components: &[Component], has_hidden: bool) -> V
     }
     // An apiserver that is down outranks everything.
     findings.sort_by_key(|finding| !matches!(&finding.claim, Claim::Failure(claim) if claim.is_verdict()));
+    beside_the_first(findings, run.log.summary.doubts().map(doubt))
+}
+
+pub fn beside_the_first(mut findings: Vec<Finding>, doubts: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let second = findings.len().min(1);
+    findings.splice(second..second, doubts);
     findings
 }
 

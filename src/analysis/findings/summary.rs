@@ -5,8 +5,11 @@ use super::{Finding, Tone};
 use crate::analysis::boots::{Boot, Ending};
 use crate::analysis::components::{Component, Tail};
 use crate::analysis::{Moment, Run};
+use crate::model::{Note, NoteKind};
 use crate::time::Span;
 use std::cmp::Reverse;
+
+const LONG_SILENCE: Span = Span::secs(60);
 
 pub fn overview(run: &Run, components: &[Component], has_hidden: bool) -> Finding {
     let (log, longest) = (&run.log, longest(components));
@@ -16,14 +19,28 @@ pub fn overview(run: &Run, components: &[Component], has_hidden: bool) -> Findin
         Some(Ending::Fatal(..)) => Some(Exit::Fatal),
         Some(Ending::Unknown) | None => None,
     };
+    let silent = longest.first().and_then(|top| match top.tail {
+        Tail::Until { end, .. } => Some(end - top.last_sign()).filter(|silent| *silent > top.duration().times(0.5)),
+        _ => None,
+    });
+    let silent = silent.filter(|silent| *silent >= LONG_SILENCE);
+    let silence_after = last.map(|last| log.end - last.last_sign()).filter(|silence| *silence >= LONG_SILENCE);
+    let caveat = match caveat(run, components, &longest) {
+        _ if log.summary.doubts().next().is_some() => Caveat::Doubtful,
+        _ if has_hidden => Caveat::HiddenComponent,
+        Caveat::Inferred | Caveat::NothingStandsOut if silent.or(silence_after).is_some() => Caveat::Silent,
+        caveat => caveat,
+    };
     let overview = Overview {
+        silent,
+        silence_after,
         span: log.span(),
         start_up: start_up(run, longest.first().map(|top| top.duration())),
         components: components.len(),
         longest: longest.iter().map(|component| (component.label.clone(), component.figure())).collect(),
         last_component: last.map(|last| (last.label.clone(), Moment::of(log, last.last_sign()))),
         exit,
-        caveat: if has_hidden { Caveat::HiddenComponent } else { caveat(run, components, &longest) },
+        caveat,
     };
     let evidence = longest.first().map(|top| top.target(log)).or(run.starts().next().map(|boot| boot.target(log)));
     Finding::new(SummaryClaim::Overview(overview), Tone::Summary, log.span(), evidence)
@@ -93,4 +110,10 @@ pub fn parallel(run: &Run, components: &[Component]) -> Option<Finding> {
     let claim =
         SummaryClaim::ParallelInstalls { components: parallel.len(), from: Moment::of(&run.log, first.start()) };
     Some(Finding::new(claim, Tone::Notice, Span::ZERO, first.target(&run.log)))
+}
+
+/// A loss of input or a wrong clock, which can change any conclusion.
+pub fn doubt(note: &Note) -> Finding {
+    let claim = if note.kind == NoteKind::Clock { SummaryClaim::ClockDoubt } else { SummaryClaim::InputLoss };
+    Finding::new(claim(note.text.clone()), Tone::Failure, Span::ZERO, None)
 }

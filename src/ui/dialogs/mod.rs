@@ -53,6 +53,8 @@ fn notes(state: State) -> AnyView {
         let counts =
             ("Apiserver records".to_owned(), format!("{info} info, {warnings} warning, {errors} error, {fatal} fatal"));
         let kinds = [
+            (NoteKind::Lost, "Lost", "\n"),
+            (NoteKind::Clock, "Clock", "\n"),
             (NoteKind::Recognised, "Recognised", ", "),
             (NoteKind::Assumed, "Assumed", "\n"),
             (NoteKind::Skipped, "Skipped", "\n"),

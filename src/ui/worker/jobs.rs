@@ -7,7 +7,7 @@ use crate::collect::{Loader, Provenance};
 use crate::limits;
 use crate::mask::Masker;
 use crate::read::source::Sources;
-use crate::read::unpack::{HEAD_BYTES, Packing};
+use crate::read::unpack::{HEAD_BYTES, Packing, admit};
 use crate::refusal::Refusal;
 use crate::store::link::{self, Shared};
 use crate::store::pack::{self, Extent, Sourced, ViewAndRules};
@@ -143,9 +143,7 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
     loader.passed_over(passed_over);
     for (path, file) in paths.iter().zip(files) {
         let head = blobs::slice(file, 0, HEAD_BYTES).map_err(unreadable(path))?;
-        if files.len() == 1 && link::is_saved_run(&head) {
-            return unpack(&link::from_file(&whole(path, file)?)?);
-        }
+        admit(path, &head, file.size() as u64)?;
         // Only the files of a folder have one in their path.
         let provenance = if path.contains('/') { Provenance::Found } else { Provenance::Given };
         let Some(mut stream) =
@@ -169,6 +167,9 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
                 break;
             }
         }
+    }
+    if let Some(saved) = loader.only_saved_run() {
+        return unpack(&link::from_file(&saved)?);
     }
     let paths = std::mem::take(&mut spool.paths);
     reply_with_runs(&[Run::new(loader.finish(title)?)], &[spool.finish()], paths, None);

@@ -9,7 +9,13 @@ use serde::{Deserialize, Serialize};
 #[strum(serialize_all = "kebab-case")]
 pub enum SummaryClaim {
     Overview(Overview),
-    ParallelInstalls { components: usize, from: Moment },
+    ParallelInstalls {
+        components: usize,
+        from: Moment,
+    },
+    /// Each holds the words of a note, which a link has stored.
+    InputLoss(String),
+    ClockDoubt(String),
 }
 
 impl From<SummaryClaim> for Claim {
@@ -26,7 +32,11 @@ pub struct Overview {
     pub start_up: Option<StartUp>,
     pub components: usize,
     pub longest: Vec<(String, Figure)>,
+    /// How much of the longest install has no sign of it, where that is most of it and long.
+    pub silent: Option<Span>,
     pub last_component: Option<(String, Moment)>,
+    /// How long the log goes on after that, where that is long.
+    pub silence_after: Option<Span>,
     pub exit: Option<Exit>,
     pub caveat: Caveat,
 }
@@ -60,6 +70,7 @@ pub enum Exit {
 /// What the reader most needs to know about an overview.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Caveat {
+    Doubtful,
     HiddenComponent,
     InstallsWithoutStartUp,
     NoStartUp,
@@ -71,6 +82,7 @@ pub enum Caveat {
     StallsNotLogged,
     NothingStandsOut,
     OtherFindings,
+    Silent,
     PartlyObserved,
     Inferred,
 }

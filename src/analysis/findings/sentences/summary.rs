@@ -7,6 +7,14 @@ use crate::words::{self, count};
 pub fn of(claim: &SummaryClaim) -> Sentence {
     match claim {
         SummaryClaim::Overview(claim) => say(overview(claim), caveat(&claim.caveat)),
+        SummaryClaim::InputLoss(what) => say(
+            what.clone(),
+            "What the other findings do not mention may still have happened. Open a whole copy, if there is one.",
+        ),
+        SummaryClaim::ClockDoubt(what) => say(
+            what.clone(),
+            "Times against other files may be off by as much. The node's journal (chronyd, systemd-timesyncd) has the step.",
+        ),
         SummaryClaim::ParallelInstalls { components, from } => say(
             format!(
                 "{} were installed in parallel, from {from}, so their bars show only what was observed and have no inferred end.",
@@ -19,7 +27,9 @@ pub fn of(claim: &SummaryClaim) -> Sentence {
 
 fn overview(claim: &Overview) -> String {
     let mut clauses = Vec::from_iter(claim.start_up.map(start_up));
-    let named: Vec<String> = claim.longest.iter().map(|(label, figure)| format!("{label} ({figure})")).collect();
+    let silences = [claim.silent.map(|silent| format!(", of which {silent} is silent"))].into_iter().flatten();
+    let named = claim.longest.iter().zip(silences.chain(std::iter::repeat(String::new())));
+    let named: Vec<String> = named.map(|((label, figure), silent)| format!("{label} ({figure}{silent})")).collect();
     match named.as_slice() {
         [] if claim.components > 1 => clauses.push(format!("{} appeared", count(claim.components, "component"))),
         [] => {}
@@ -27,6 +37,7 @@ fn overview(claim: &Overview) -> String {
         _ => clauses.push(format!("the longest installs were {}", words::list(&named, 3))),
     }
     let mut last = Vec::from_iter(claim.last_component.as_ref().map(|(label, at)| format!("{label} at {at}")));
+    last.extend(claim.silence_after.map(|silence| format!("{silence} without a sign of any install")));
     match claim.exit {
         Some(Exit::Shutdown) => last.push("a shutdown".into()),
         Some(Exit::Fatal) => last.push("a fatal exit".into()),
@@ -52,6 +63,10 @@ fn start_up(start_up: StartUp) -> String {
 
 fn caveat(caveat: &Caveat) -> String {
     let text = match caveat {
+        Caveat::Doubtful => "This is only what could be read: see the warning below.",
+        Caveat::Silent => {
+            "~ is inferred: until the next install begins. What happened in a silence is in the pods and Events (kubectl get pods,events -A -o json), the kubelet's log or the installer's: add them."
+        }
         Caveat::HiddenComponent => "A rule hides a component; its time counts for the bar before it.",
         Caveat::InstallsWithoutStartUp => {
             "The log holds no start-up, so a bar may be a refresh rather than an install. For the boot, fetch the log from its beginning."
