@@ -1,6 +1,8 @@
 //! Opens the files, folders and standard input that the command is given.
 
 use super::Result;
+use super::progress::Reading;
+use super::terminal::tell;
 use crate::analysis::Run;
 use crate::collect::{self, Loader, Provenance};
 use crate::limits;
@@ -44,7 +46,7 @@ pub fn cannot_open(path: &Path, error: &dyn std::fmt::Display) -> String {
 pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let opened = read(paths, keep_text)?;
     for doubt in opened.runs.iter().flat_map(|(run, _)| run.log.summary.doubts()) {
-        eprintln!("kube-bringup: warning: {}", doubt.text);
+        tell(format!("warning: {}", doubt.text));
     }
     Ok(opened)
 }
@@ -72,19 +74,17 @@ fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     if let Some(saved) = loader.only_saved_run() {
         return saved_runs(&saved);
     }
-    let log = loader.finish(&collect::title(
-        &names.iter().map(|name| name.rsplit('/').next().unwrap_or(name)).collect::<Vec<_>>(),
-    ))?;
+    let log = loader.finish(&title(paths))?;
     let run = Run::new(log);
     let clusters = clusters::separate(&run, &texts.paths.iter().map(String::as_str).collect::<Vec<_>>());
     let runs = match (clusters, texts.content) {
         (Clusters::Inseparable, content) => vec![(run, content.unwrap_or_default())],
         (Clusters::TooMany(warning), content) => {
-            eprintln!("kube-bringup: {warning}");
+            tell(warning);
             vec![(run, content.unwrap_or_default())]
         }
         (Clusters::Several(clusters), Some(mut content)) => {
-            eprintln!("kube-bringup: {} holds {} clusters' logs, so they are compared.", run.log.title, clusters.len());
+            tell(format!("{} holds {} clusters' logs, so they are compared.", run.log.title, clusters.len()));
             clusters
                 .iter()
                 .map(|cluster| read_cluster(cluster, &texts.paths, &names, &mut content))
@@ -96,11 +96,11 @@ fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
             return read(paths, true);
         }
         (Clusters::Several(clusters), None) => {
-            eprintln!(
-                "kube-bringup: {} holds {} clusters' logs, which are shown as one run. Save it to a file to have them compared.",
+            tell(format!(
+                "{} holds {} clusters' logs, which are shown as one run. Save it to a file to have them compared.",
                 run.log.title,
                 clusters.len()
-            );
+            ));
             vec![(run, Memory::default())]
         }
     };
@@ -119,7 +119,12 @@ fn read_cluster(cluster: &Cluster, paths: &[String], given: &[String], content: 
     Ok((Run::new(loader.finish(&cluster.title)?), own))
 }
 
-fn name(path: &Path) -> String {
+pub fn title(paths: &[PathBuf]) -> String {
+    let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
+    collect::title(&names.iter().map(|name| name.rsplit('/').next().unwrap_or(name)).collect::<Vec<_>>())
+}
+
+pub fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy().trim_end_matches('/').into() }
 }
 
@@ -128,6 +133,14 @@ fn files_in(path: &Path, loader: &mut Loader) -> Result<Vec<(String, PathBuf)>> 
     if !path.is_dir() {
         return Ok(vec![(name(path), path.into())]);
     }
+    let files = walk(path, &mut |name, cause| loader.missing(name, cause))?;
+    let (files, passed_over) = unpack::choose(files, |(name, _)| name);
+    loader.passed_over(passed_over);
+    Ok(files)
+}
+
+/// All files in a folder, each with its name. `missing` gets the name and the cause of what cannot be reached.
+pub fn walk(path: &Path, missing: &mut dyn FnMut(&str, &str)) -> Result<Vec<(String, PathBuf)>> {
     // Named from the folder down, as the page sees a dropped one.
     let relative = |file: &Path| name(file.strip_prefix(path.parent().unwrap_or(path)).unwrap_or(file));
     let mut files = Vec::new();
@@ -143,26 +156,24 @@ fn files_in(path: &Path, loader: &mut Loader) -> Result<Vec<(String, PathBuf)>> 
             // Without a cause, it is a link back to a folder that is being read.
             Err(error) => match (error.path().unwrap_or(path), error.io_error()) {
                 (folder, Some(cause)) if folder.is_dir() => {
-                    loader.missing(&(relative(folder) + "/"), &cause.kind().to_string())
+                    missing(&(relative(folder) + "/"), &cause.kind().to_string())
                 }
-                (link, Some(_)) => loader.missing(&relative(link), "it links to a file that is not there"),
+                (link, Some(_)) => missing(&relative(link), "it links to a file that is not there"),
                 (_, None) => {}
             },
         }
     }
-    let (files, passed_over) = unpack::choose(files, |(name, _)| name);
-    loader.passed_over(passed_over);
     Ok(files)
 }
 
 /// With its size, where it has one.
-fn reader(path: &Path) -> std::io::Result<(Box<dyn Read>, u64)> {
+pub fn reader(path: &Path) -> std::io::Result<(Box<dyn Read>, u64)> {
     if path == Path::new("-") {
-        return Ok((Box::new(std::io::stdin().lock()), 0));
+        return Ok((Box::new(Reading::new(std::io::stdin().lock(), &name(path), 0)), 0));
     }
     let file = std::fs::File::open(path)?;
     let size = file.metadata()?.len();
-    Ok((Box::new(file), size))
+    Ok((Box::new(Reading::new(file, &name(path), size)), size))
 }
 
 fn saved_runs(saved: &[u8]) -> Result<Opened> {

@@ -3,7 +3,11 @@
 mod collect;
 mod input;
 mod link;
+mod open;
+mod page;
+mod progress;
 mod report;
+mod server;
 mod terminal;
 mod write;
 
@@ -37,6 +41,8 @@ struct Command {
 enum Action {
     /// Fetch the control plane's logs, Pods, Nodes, Events and Helm's release labels with kubectl. It only reads
     Collect(collect::Collection),
+    /// Show a run in your browser. Nothing leaves this machine
+    Open(open::Open),
     /// Print a link that carries the run, with addresses and names masked
     Link(link::Link),
     /// Print the findings, phases and requests of a run
@@ -60,6 +66,7 @@ pub fn run_command() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
+    progress::erase();
     outcome.unwrap_or_else(|error| {
         terminal::tell(error);
         ExitCode::FAILURE
@@ -80,6 +87,7 @@ fn execute(command: Command) -> Result<ExitCode> {
     let context = Context { rules: command.rules.as_deref().map(read_rules).transpose()?, rules_file: command.rules };
     match command.action {
         Action::Collect(collection) => terminal::print(&collection.run()?)?,
+        Action::Open(open) => open.run(&context)?,
         Action::Link(link) => link.run(&context)?,
         Action::Report(report) => report.run(&context)?,
         Action::Compare(compare) => compare.run(&context)?,

@@ -1,7 +1,8 @@
 //! `report` and `compare`: runs in one of the export formats.
 
 use super::input::Opened;
-use super::terminal::print;
+use super::page::{Page, PageSource};
+use super::terminal::{print, tell};
 use super::write::write_whole;
 use super::{Context, LOG_HELP, Result, sourced};
 use crate::analysis::rules::Rules;
@@ -10,6 +11,8 @@ use crate::chart::Theme;
 use crate::export::{Export, html};
 use crate::limits;
 use crate::mask::Masker;
+use crate::refusal::Refusal;
+use crate::store::link::Shared;
 use crate::store::pack::ViewAndRules;
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, View};
@@ -45,6 +48,8 @@ struct Output {
     /// Write to this file instead, whole or not at all
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageSource,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -73,7 +78,9 @@ enum Format {
 
 impl Report {
     pub fn run(self, context: &Context) -> Result<()> {
-        self.output.write(context.open(&self.logs, self.output.needs_text())?, &context.inputs(&self.logs))
+        let page = self.output.page()?;
+        let opened = context.open(&self.logs, self.output.mask || page.is_some())?;
+        self.output.write(opened, page, &context.inputs(&self.logs))
     }
 }
 
@@ -90,36 +97,38 @@ impl Compare {
     }
 
     pub fn run(self, context: &Context) -> Result<()> {
-        let mut all = Opened::default();
+        let (mut all, page) = (Opened::default(), self.output.page()?);
         for path in &self.runs {
-            all.runs.extend(context.open(std::slice::from_ref(path), self.output.needs_text())?.runs);
+            all.runs.extend(context.open(std::slice::from_ref(path), self.output.mask || page.is_some())?.runs);
         }
         if all.runs.len() > limits::RUNS {
             return Err(format!("These files hold {} runs. Compare at most {}.", all.runs.len(), limits::RUNS).into());
         }
         context.apply_rules(&mut all.setting);
-        self.output.write(all, &context.inputs(&self.runs))
+        self.output.write(all, page, &context.inputs(&self.runs))
     }
 }
 
 impl Output {
-    fn needs_text(&self) -> bool {
-        self.mask
+    /// The page, if it is to be carried. The runs' text then goes with it.
+    fn page(&self) -> Result<Option<Page>> {
+        if self.format == Format::Html { self.page.load() } else { Ok(None) }
     }
 
-    fn write(&self, opened: Opened, inputs: &[PathBuf]) -> Result<()> {
-        let text = self.render(opened)?;
+    fn write(&self, opened: Opened, page: Option<Page>, inputs: &[PathBuf]) -> Result<()> {
+        let text = self.render(opened, page)?;
         match &self.file {
             Some(path) => write_whole(path, text.as_bytes(), inputs),
             None => print(&text),
         }
     }
 
-    fn render(&self, opened: Opened) -> Result<String> {
+    fn render(&self, opened: Opened, page: Option<Page>) -> Result<String> {
+        let carried = page.map(|page| carried(&page, &opened, self.mask)).transpose()?.flatten();
         let (aligned, view) = analyse(opened, self.mask)?;
         let filtered = Filtered::new(&aligned, &[], Arc::default());
         let export = match self.format {
-            Format::Html => return Ok(html::report(&aligned, &filtered, &view)),
+            Format::Html => return Ok(html::report(&aligned, &filtered, &view, carried.as_ref())),
             Format::Markdown => Export::Markdown,
             Format::Summary => Export::Summary,
             Format::Mermaid => Export::Mermaid,
@@ -130,6 +139,20 @@ impl Output {
             Format::TraceEvents => Export::TraceEvents,
         };
         Ok(export.render(&aligned, &filtered, &view, Theme::Light))
+    }
+}
+
+/// `None` for runs that are too large to be saved.
+fn carried(page: &Page, opened: &Opened, mask: bool) -> Result<Option<html::Carried>> {
+    match Shared::new(&sourced(opened), &opened.setting, mask) {
+        Ok(shared) => Ok(Some(html::Carried { page: page.packed()?, run: shared.file() })),
+        Err(Refusal::RunTooLarge) => {
+            tell(
+                "the run is too large to be carried, so the HTML has no zoom, filter or log lines. `kube-bringup open` shows all of it.",
+            );
+            Ok(None)
+        }
+        Err(refusal) => Err(refusal.into()),
     }
 }
 

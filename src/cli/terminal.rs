@@ -1,6 +1,6 @@
 //! Standard output and standard error. Names and log text are untrusted, and a terminal obeys control characters.
 
-use super::Result;
+use super::{Result, progress};
 use crate::refusal::FETCH_COMMAND;
 use crate::words;
 use std::fmt::Display;
@@ -15,6 +15,7 @@ pub fn escaped(text: &str) -> String {
 
 /// Says something on standard error, in one line. A command to copy gets a line of its own.
 pub fn tell(message: impl Display) {
+    progress::erase();
     let message = message.to_string();
     to_standard_error(&match message.strip_suffix(FETCH_COMMAND) {
         Some(prose) => format!("kube-bringup: {}\n  {FETCH_COMMAND}\n", escaped(prose.trim_end())),
@@ -28,6 +29,7 @@ pub fn to_standard_error(text: &str) {
 }
 
 pub fn print(text: &str) -> Result<()> {
+    progress::erase();
     let mut output = io::stdout().lock();
     match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
         // After a broken pipe, a reader such as `head` has seen enough.

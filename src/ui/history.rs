@@ -23,16 +23,23 @@ fn id_of(stored: &JsValue) -> Option<EntryId> {
     browser::get(stored, "id").as_f64().map(|id| id as EntryId)
 }
 
+/// The run of an HTML export, which is what the file's bare address leads to.
+fn carried_run() -> Option<Vec<u8>> {
+    crate::store::link::from_file(browser::element("#carried-run")?.text_content()?.as_bytes()).ok()
+}
+
 fn current_entry() -> Entry {
     let stored = stored();
     let field = |key| browser::get(&stored, key);
+    let fragment = window().location().hash().unwrap_or_default();
+    let kept = Some(field("packed")).filter(JsValue::is_object).map(|packed| Uint8Array::new(&packed).to_vec());
     Entry {
         id: id_of(&stored),
         setting: field("setting").as_string().and_then(|json| serde_json::from_str(&json).ok()),
         has_own_rules: field("hasOwnRules").is_truthy(),
         is_example: field("isExample").is_truthy(),
-        packed: Some(field("packed")).filter(JsValue::is_object).map(|packed| Uint8Array::new(&packed).to_vec()),
-        fragment: window().location().hash().unwrap_or_default(),
+        packed: kept.or_else(|| fragment.is_empty().then(carried_run)?),
+        fragment,
     }
 }
 

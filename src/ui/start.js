@@ -53,6 +53,31 @@ function catchOffers(offer) {
   }
 }
 
+/** @param {Response} response */
+async function gzippedBase64(response) {
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  const gzipped = await new Response(response.body?.pipeThrough(new CompressionStream("gzip"))).blob();
+  const reader = new FileReader();
+  await new Promise((resolve) => Object.assign(reader, { onloadend: resolve }).readAsDataURL(gzipped));
+  return String(reader.result).replace(/^.*,/, "");
+}
+
+/** The page's own files, as an HTML export carries them. `one_file.js` unpacks them. */
+async function packPage() {
+  const carried = document.getElementById("carried-page");
+  if (carried) return carried.textContent;
+  const index = await fetch(location.href);
+  const { head } = new DOMParser().parseFromString(await index.clone().text(), "text/html");
+  const files = { "index.html": await gzippedBase64(index) };
+  for (const element of head.querySelectorAll("link[href], script[src]")) {
+    const address = element.getAttribute("href") ?? element.getAttribute("src") ?? "";
+    // A host may add scripts of its own.
+    if (address.startsWith("./"))
+      Object.assign(files, { [address.slice(2)]: await gzippedBase64(await fetch(address)) });
+  }
+  return JSON.stringify(files);
+}
+
 async function startPage() {
   const { dataset } = document.documentElement;
   /** @type {Offer[]} */
@@ -68,7 +93,7 @@ async function startPage() {
     take = taker;
     for (const offer of kept.splice(0)) take(offer);
   };
-  Object.assign(window, { takeOffers });
+  Object.assign(window, { takeOffers, packPage });
 
   // Trunk writes these two links, with the hashed names.
   const [bindings, module] = ["link[rel=modulepreload]", "link[type='application/wasm']"].map(
@@ -93,5 +118,6 @@ function startWorker() {
   };
 }
 
+// Workers run this file as a classic script, so it can have no `import` statement.
 if (self.document) startPage();
 else startWorker();

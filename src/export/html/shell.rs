@@ -17,13 +17,18 @@ pub fn text(text: &str) -> String {
 
 /// A whole file, which can load nothing. `body` is HTML, and follows the title.
 pub fn document(title: &str, body: &str) -> String {
+    scripted_document(title, body, "", "")
+}
+
+/// `allowed` are the directives of the Content-Security-Policy that `scripts` need.
+pub(super) fn scripted_document(title: &str, body: &str, allowed: &str, scripts: &str) -> String {
     let title = text(title);
     format!(
         r#"<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; {allowed} style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · kube-bringup</title>
 <style>
@@ -33,7 +38,7 @@ pub fn document(title: &str, body: &str) -> String {
 <main>
 <h1>{title}</h1>
 {body}</main>
-</body>
+{scripts}</body>
 </html>
 "#
     )

@@ -1,10 +1,10 @@
-//! Downloads of what the page shows.
+//! Downloads and copies of what the page shows.
 
 use super::file_name;
 use crate::analysis::Analysis;
 use crate::analysis::rules::Rules;
 use crate::chart::picture::{self, Picture};
-use crate::export::Export;
+use crate::export::{Export, html};
 use crate::store::pack::ViewAndRules;
 use crate::ui::browser;
 use crate::ui::charts::canvas;
@@ -14,34 +14,92 @@ use crate::ui::worker::{Job, Parcel, Reply};
 use crate::view::AlignedRuns;
 use crate::view::filter::Filtered;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use std::sync::Arc;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
-/// What to render (`None` for PNG), its name, what it is for, its file suffix and its media type.
-type Choice = (Option<Export>, &'static str, &'static str, &'static str, &'static str);
+const PAGE_NOT_READ: &str = "The page's own files could not be fetched again, and the HTML file needs them. \
+                             Check the connection, or save the run under Share.";
+const NOT_COPIED: &str = "The browser refused the clipboard, so this was downloaded instead.";
 
-const CHOICES: [Choice; 7] = [
-    (Some(Export::Json), "JSON report", "every figure, for scripts", ".json", "application/json"),
-    (Some(Export::Markdown), "Markdown summary", "for a ticket", ".md", "text/markdown"),
-    (Some(Export::Svg), "SVG picture", "both charts, as zoomed and filtered", ".svg", "image/svg+xml"),
-    (None, "PNG picture", "the same, for a chat", ".png", "image/png"),
-    (Some(Export::PhasesCsv), "CSV of phases", "for a spreadsheet", "-phases.csv", "text/csv"),
-    (Some(Export::RequestsCsv), "CSV of requests", "for a spreadsheet", "-requests.csv", "text/csv"),
-    (Some(Export::TraceEvents), "Trace events", "for Perfetto", ".trace.json", "application/json"),
+#[derive(Clone, Copy)]
+enum Form {
+    Text(Export),
+    Png,
+    Html,
+}
+
+/// What to render, its name, what it is for, its file suffix and its media type.
+type Choice = (Form, &'static str, &'static str, &'static str, &'static str);
+
+const COPIES: [Choice; 3] = [
+    (Form::Text(Export::Summary), "Copy summary", "at most ten plain lines, for a chat", ".txt", "text/plain"),
+    (Form::Png, "Copy picture", "both charts, as zoomed and filtered", ".png", "image/png"),
+    (Form::Text(Export::Mermaid), "Copy Mermaid", "the longest bars, for a pull request", ".mmd", "text/plain"),
+];
+
+const DOWNLOADS: [Choice; 8] = [
+    (Form::Html, "HTML file", "this page with the run in it; needs no network", ".html", "text/html"),
+    (Form::Text(Export::Json), "JSON report", "every figure, for scripts", ".json", "application/json"),
+    (Form::Text(Export::Markdown), "Markdown summary", "for a ticket", ".md", "text/markdown"),
+    (Form::Text(Export::Svg), "SVG picture", "both charts, as zoomed and filtered", ".svg", "image/svg+xml"),
+    (Form::Png, "PNG picture", "the same, for a chat", ".png", "image/png"),
+    (Form::Text(Export::PhasesCsv), "CSV of phases", "for a spreadsheet", "-phases.csv", "text/csv"),
+    (Form::Text(Export::RequestsCsv), "CSV of requests", "for a spreadsheet", "-requests.csv", "text/csv"),
+    (Form::Text(Export::TraceEvents), "Trace events", "for Perfetto", ".trace.json", "application/json"),
 ];
 
 pub fn export(state: State) -> AnyView {
     let mask = RwSignal::new(false);
-    let entry = move |choice: Choice| {
+    let entry = move |choice: Choice, deliver: fn(State, Choice, bool)| {
         let start = move |_| {
-            let mask = mask.get_untracked();
+            deliver(state, choice, mask.get_untracked());
             state.messages.dialog.set(None);
-            leptos::task::spawn_local(async move { _ = download(state, choice, mask).await });
         };
         view! { <button on:click=start><strong>{choice.1}</strong> " " <span class="muted">{choice.2}</span></button> }
     };
-    view! { <div class="menu">{CHOICES.map(entry)}</div> {checkbox("Mask addresses, host, node and user names", mask)} }
-        .into_any()
+    view! {
+        {checkbox("Mask addresses, host, node and user names", mask)}
+        <h3>"To the clipboard"</h3>
+        <div class="menu">{COPIES.map(|choice| entry(choice, copy))}</div>
+        <h3>"As a file"</h3>
+        <div class="menu">{DOWNLOADS.map(|choice| entry(choice, download))}</div>
+    }
+    .into_any()
+}
+
+fn download(state: State, choice: Choice, mask: bool) {
+    spawn_local(async move {
+        if let Some((name, content)) = render(state, choice, mask).await {
+            browser::download(&name, choice.4, &content);
+        }
+    });
+}
+
+/// Safari gives the clipboard only during the click, so it gets a promise of the content.
+fn copy(state: State, choice: Choice, mask: bool) {
+    let mut settle = None;
+    let promise = js_sys::Promise::new(&mut |resolve, reject| settle = Some((resolve, reject)));
+    let record = js_sys::Object::new();
+    _ = js_sys::Reflect::set(&record, &choice.4.into(), &promise);
+    // A page served over plain http has neither of the two.
+    let item = ClipboardItem::new(&record);
+    let written = item.map(|item| JsFuture::from(window().navigator().clipboard().write(&js_sys::Array::of1(&item))));
+    let Some((resolve, reject)) = settle else { return };
+    spawn_local(async move {
+        let Some((name, content)) = render(state, choice, mask).await else {
+            _ = reject.call0(&JsValue::NULL);
+            return;
+        };
+        _ = resolve.call1(&JsValue::NULL, &content);
+        if async { written?.await }.await.is_ok() {
+            state.messages.tell_briefly("Copied.".into());
+        } else {
+            browser::download(&name, choice.4, &content);
+            state.messages.tell_briefly(NOT_COPIED.into());
+        }
+    });
 }
 
 async fn masked(state: State) -> Option<(Arc<AlignedRuns>, ViewAndRules)> {
@@ -60,25 +118,55 @@ async fn masked(state: State) -> Option<(Arc<AlignedRuns>, ViewAndRules)> {
     Some((Arc::new(AlignedRuns::new(analyses, &setting.view)), setting))
 }
 
-async fn download(state: State, (export, _, _, suffix, media_type): Choice, mask: bool) -> Option<()> {
+async fn carried(state: State, mask: bool) -> Option<html::Carried> {
+    let title = state.loaded.runs.with_untracked(|runs| runs[0].log.title.clone());
+    let job = Job::Share { setting: state.setting_json(), mask, title };
+    let run = match state.loaded.work(state.jobs.masking, job).await?.header {
+        Reply::Shared(shared) => shared.file(),
+        Reply::Refused { message, .. } => {
+            state.messages.refusal.set(Some(message));
+            return None;
+        }
+        _ => return None,
+    };
+    let Some(page) = pack_page().await.ok().and_then(|page| page.as_string()) else {
+        state.messages.refusal.set(Some(PAGE_NOT_READ.into()));
+        return None;
+    };
+    Some(html::Carried { page, run })
+}
+
+#[wasm_bindgen]
+extern "C" {
+    type ClipboardItem;
+
+    /// Takes a promise of a text or a blob for each media type.
+    #[wasm_bindgen(catch, constructor)]
+    fn new(content: &js_sys::Object) -> Result<ClipboardItem, JsValue>;
+
+    /// In `start.js`.
+    #[wasm_bindgen(catch, js_name = packPage)]
+    async fn pack_page() -> Result<JsValue, JsValue>;
+}
+
+/// A file name, and a text or a blob. `None` if it was cancelled, or failed and has said so.
+async fn render(state: State, (form, _, _, suffix, _): Choice, mask: bool) -> Option<(String, JsValue)> {
     let (aligned, ViewAndRules { view, .. }) =
         if mask { masked(state).await? } else { (state.scene.aligned.get_untracked(), state.setting()) };
     let (filtered, theme) = (
         Filtered::new(&aligned, &view.filter.facets, state.scene.matches.get_untracked()),
         state.theme.get_untracked(),
     );
-    let content = match export {
-        Some(export) => export.render(&aligned, &filtered, &view, theme).into(),
-        None => {
+    let content = match form {
+        Form::Text(export) => export.render(&aligned, &filtered, &view, theme).into(),
+        Form::Html => html::report(&aligned, &filtered, &view, Some(&carried(state, mask).await?)).into(),
+        Form::Png => {
             let sheet = Picture::new(&aligned, &filtered, &view);
             let picture: web_sys::HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
             canvas::paint_on(&picture, (picture::WIDTH, sheet.height()), 2.0, theme, &|pen| sheet.draw(pen))?;
-            wasm_bindgen_futures::JsFuture::from(js_sys::Promise::new(&mut |resolve, _| _ = picture.to_blob(&resolve)))
-                .await
-                .ok()?
+            JsFuture::from(js_sys::Promise::new(&mut |resolve, _| _ = picture.to_blob(&resolve))).await.ok()?
         }
     };
     let title = if aligned.comparison.is_some() { "comparison" } else { &aligned.log(aligned.main).title };
-    browser::download(&file_name(title, suffix), media_type, &content);
-    Some(())
+    Some((file_name(title, suffix), content))
 }

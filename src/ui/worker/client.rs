@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{Blob, MessageEvent, Worker};
 
 const DIED: &str = "The background reader stopped, most likely for lack of memory. What was loaded is still here. \
                     Close other tabs or open a smaller part of the log; if it happens at once, reload the page.";
@@ -20,9 +20,8 @@ thread_local! {
 
 fn spawn() -> Option<Worker> {
     let script = browser::element("script[type=module]")?.get_attribute("src")?;
-    let options = WorkerOptions::new();
-    options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options(&script, &options).ok()?;
+    // A classic worker, because Chromium starts no module worker for a page that was opened from disk.
+    let worker = Worker::new(&script).ok()?;
     let bindings = browser::get(browser::element("link[rel=modulepreload]")?.as_ref(), "href");
     let start = js_sys::Object::new();
     js_sys::Reflect::set(&start, &"bindings".into(), &bindings).ok()?;

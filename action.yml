@@ -1,0 +1,69 @@
+name: kube-bringup
+description: Say where a Kubernetes cluster's bring-up time went, in the job summary and in one HTML file
+branding:
+  icon: bar-chart-2
+  color: blue
+
+inputs:
+  logs:
+    description: Logs, archives or folders of one run; a path or a pattern on each line
+    required: true
+  mask:
+    description: Replace addresses, host, node and user names with stand-ins. Only `false` turns this off
+    default: "true"
+  rules:
+    description: A rules file that corrects the grouping of components
+    default: ""
+  page:
+    description: Where the page is hosted. With this, the summary also gets a link that carries the run
+    default: ""
+  artifact:
+    description: The name of the artifact with the HTML file, which must differ between jobs. Empty attaches nothing
+    default: bring-up
+  version:
+    description: The release to install, or `latest`. By default the one that this action came with
+    default: ""
+  downloads:
+    description: The address of a copy of the release's files, for runners that cannot reach github.com
+    default: ""
+
+outputs:
+  html:
+    description: The path of the HTML file
+    value: ${{ steps.report.outputs.html }}
+  link:
+    description: The link, if `page` is given and the run fits one
+    value: ${{ steps.report.outputs.link }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install kube-bringup
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" install'
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository || github.repository }}
+        INPUT_VERSION: ${{ inputs.version }}
+        INPUT_DOWNLOADS: ${{ inputs.downloads }}
+    - name: Write the summary
+      id: report
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" report'
+      env:
+        INPUT_LOGS: ${{ inputs.logs }}
+        INPUT_MASK: ${{ inputs.mask }}
+        INPUT_RULES: ${{ inputs.rules }}
+        INPUT_PAGE: ${{ inputs.page }}
+    - name: Attach the HTML file
+      id: attach
+      if: ${{ !cancelled() && inputs.artifact != '' && steps.report.outputs.html != '' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.report.outputs.html }}
+    - name: Link to it
+      if: ${{ !cancelled() && steps.attach.outputs.artifact-url != '' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" link-artifact'
+      env:
+        ARTIFACT_URL: ${{ steps.attach.outputs.artifact-url }}

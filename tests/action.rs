@@ -1,0 +1,136 @@
+//! The GitHub Action's script and the installer, against a release in a folder.
+#![cfg(unix)]
+
+use sha2::{Digest, Sha256};
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+const FULL: &str = "tests/fixtures/samples/openstack-full.log";
+const PLATFORMS: [&str; 4] =
+    ["x86_64-unknown-linux-musl", "aarch64-unknown-linux-musl", "x86_64-apple-darwin", "aarch64-apple-darwin"];
+
+/// A runner's temporary folder, with a release beside the files that steps write to.
+struct Job(tempfile::TempDir);
+
+impl Job {
+    fn new() -> Job {
+        let job = Job(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        // The command itself would take seconds to compress.
+        let program = format!("#!/bin/sh\nexec '{}' \"$@\"\n", env!("CARGO_BIN_EXE_kube-bringup"));
+        for platform in PLATFORMS {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(program.len() as u64);
+            header.set_mode(0o755);
+            let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), Default::default()));
+            archive
+                .append_data(&mut header, format!("kube-bringup-{platform}/kube-bringup"), program.as_bytes())
+                .unwrap();
+            let (name, bytes) =
+                (format!("kube-bringup-{platform}.tar.gz"), archive.into_inner().unwrap().finish().unwrap());
+            fs::write(job.path(&format!("{name}.sha256")), format!("{:x}  {name}\n", Sha256::digest(&bytes))).unwrap();
+            fs::write(job.path(&name), bytes).unwrap();
+        }
+        job
+    }
+
+    fn installed() -> Job {
+        let job = Job::new();
+        let output = job.step("install", &[]);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        job
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    fn step(&self, step: &str, variables: &[(&str, &str)]) -> Output {
+        let path = self.read("GITHUB_PATH").replace('\n', ":") + &std::env::var("PATH").unwrap();
+        Command::new("scripts/action")
+            .arg(step)
+            .envs(["GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"].map(|name| (name, self.path(name))))
+            .env("RUNNER_TEMP", self.0.path())
+            .env("PATH", path)
+            .env("INPUT_DOWNLOADS", format!("file://{}", self.0.path().display()))
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap()
+    }
+
+    fn html(&self) -> String {
+        let outputs = self.read("GITHUB_OUTPUT");
+        fs::read_to_string(outputs.lines().find_map(|line| line.strip_prefix("html=")).unwrap()).unwrap()
+    }
+}
+
+fn assert_fails(output: &Output, message: &str) {
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && errors.contains(message), "{errors}");
+}
+
+#[test]
+fn writes_a_masked_summary_and_html_file() {
+    let job = Job::installed();
+    assert!(job.step("report", &[("INPUT_LOGS", FULL), ("INPUT_PAGE", "https://example.com/")]).status.success());
+    assert!(job.step("link-artifact", &[("ARTIFACT_URL", "https://example.com/7")]).status.success());
+    let summary = job.read("GITHUB_STEP_SUMMARY");
+    for part in ["## Findings", "\n\n```mermaid\ngantt\n", "(https://example.com/#run=", "(https://example.com/7)"] {
+        assert!(summary.contains(part), "{part}");
+    }
+    for text in [summary, job.html()] {
+        assert!(text.contains("kube-apiserver-node-1") && !text.contains("kube-apiserver-instance"));
+    }
+}
+
+#[test]
+fn takes_patterns_and_spaces_and_can_leave_names_alone() {
+    let job = Job::installed();
+    fs::copy(FULL, job.path("the $(first) run.log")).unwrap();
+    let logs = format!("\n  {}\n", job.path("the * run.log").display());
+    assert!(job.step("report", &[("INPUT_LOGS", &logs), ("INPUT_MASK", "false")]).status.success());
+    assert!(job.html().contains("<h1>the $(first) run.log</h1>") && job.html().contains("kube-apiserver-instance"));
+}
+
+#[test]
+fn a_run_that_is_too_long_for_a_link_gets_none() {
+    let job = Job::installed();
+    let noise = |number: usize| format!("{:x}", Sha256::digest(number.to_string()));
+    let line = |number| {
+        format!(
+            "I0314 09:00:00.{number:06}       1 alloc.go:1] \"allocated clusterIPs\" service=\"a/{}\"\n",
+            noise(number)
+        )
+    };
+    let log = "I0314 09:00:00.000000       1 server.go:1] Version: v1.30.2\n".to_owned()
+        + &(0..1000).map(line).collect::<String>();
+    fs::write(job.path("long.log"), log).unwrap();
+    let logs = job.path("long.log").display().to_string();
+    let output =
+        job.step("report", &[("INPUT_LOGS", &logs), ("INPUT_PAGE", "https://example.com/"), ("INPUT_MASK", "false")]);
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("too long for a link"));
+    assert!(!job.read("GITHUB_STEP_SUMMARY").contains("Open the charts") && job.html().contains("Findings"));
+}
+
+#[test]
+fn logs_that_cannot_be_read_fail_the_step_and_the_summary_says_so() {
+    let job = Job::installed();
+    assert_fails(&job.step("report", &[("INPUT_LOGS", " \n")]), "`logs` is empty");
+    assert_fails(&job.step("report", &[("INPUT_LOGS", "missing-*.log")]), "missing-*.log could not be opened");
+    assert!(job.read("GITHUB_STEP_SUMMARY").contains("could not read") && job.read("GITHUB_OUTPUT").is_empty());
+}
+
+#[test]
+fn a_damaged_or_missing_archive_is_not_installed() {
+    let job = Job::new();
+    let archives = PLATFORMS.map(|platform| job.path(&format!("kube-bringup-{platform}.tar.gz")));
+    archives.iter().for_each(|archive| fs::write(archive, "damaged").unwrap());
+    assert_fails(&job.step("install", &[]), "does not match its checksum");
+    archives.iter().for_each(|archive| fs::remove_file(archive).unwrap());
+    assert_fails(&job.step("install", &[]), "could not be fetched");
+    assert_eq!(fs::read_dir(job.path("kube-bringup/bin")).unwrap().count(), 0);
+}
