@@ -61,6 +61,18 @@ test("Esc closes a refusal", async ({ app, page }) => {
   await expect(app.alert).toHaveCount(0);
 });
 
+test("the invented example shows pods, and what each part waited for", async ({ app, page }) => {
+  await app.drawn(() => app.button("Try pods (invented)").click());
+  await expect(page.getByText("17 of 18 pods came up").first()).toBeVisible();
+  await expect(page.getByText("invented-cluster.json").first()).toBeVisible();
+});
+
+test("a cut file does not look whole", async ({ app, page }) => {
+  const buffer = gzipSync(readFileSync(sample("openstack-full"))).subarray(0, 6000);
+  await app.drawn(() => page.locator("#browse").setInputFiles({ name: "cut.gz", mimeType: "application/gzip", buffer }));
+  await expect(page.getByText("cut.gz is cut short").first()).toBeVisible();
+});
+
 test("the example, a paste and a gzip file open", async ({ app, page }) => {
   await app.drawn(() => app.button("Try an example").click());
   await expect(app.count).toHaveText("46 requests");
