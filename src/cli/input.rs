@@ -2,11 +2,12 @@
 
 use super::Result;
 use super::progress::Reading;
+use super::spill::Spill;
 use super::terminal::tell;
 use crate::analysis::Run;
 use crate::collect::{self, Loader, Provenance};
 use crate::limits;
-use crate::read::source::{Memory, Spool};
+use crate::read::source::{Sources, Spool};
 use crate::read::unpack;
 use crate::refusal::Refusal;
 use crate::store::link;
@@ -17,14 +18,14 @@ use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Opened {
-    pub runs: Vec<(Run, Memory)>,
+    pub runs: Vec<(Run, Spill)>,
     pub setting: ViewAndRules,
 }
 
 /// The paths of the texts that were read, and their content if the output needs it again.
 struct Texts {
     paths: Vec<String>,
-    content: Option<Memory>,
+    content: Option<Spill>,
 }
 
 impl Spool for Texts {
@@ -54,7 +55,7 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
 fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
     let (mut loader, mut texts) =
-        (Loader::default(), Texts { paths: Vec::new(), content: keep_text.then(Memory::default) });
+        (Loader::default(), Texts { paths: Vec::new(), content: keep_text.then(Spill::default) });
     for path in paths {
         let provenance = if path.is_dir() { Provenance::Found } else { Provenance::Given };
         for (name, path) in files_in(path, &mut loader)? {
@@ -83,11 +84,11 @@ fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
             tell(warning);
             vec![(run, content.unwrap_or_default())]
         }
-        (Clusters::Several(clusters), Some(mut content)) => {
+        (Clusters::Several(clusters), Some(content)) => {
             tell(format!("{} holds {} clusters' logs, so they are compared.", run.log.title, clusters.len()));
             clusters
                 .iter()
-                .map(|cluster| read_cluster(cluster, &texts.paths, &names, &mut content))
+                .map(|cluster| read_cluster(cluster, &texts.paths, &names, &content))
                 .collect::<Result<_>>()?
         }
         (Clusters::Several(_), None)
@@ -101,20 +102,26 @@ fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
                 run.log.title,
                 clusters.len()
             ));
-            vec![(run, Memory::default())]
+            vec![(run, Spill::default())]
         }
     };
     Ok(Opened { runs, setting: ViewAndRules::default() })
 }
 
-fn read_cluster(cluster: &Cluster, paths: &[String], given: &[String], content: &mut Memory) -> Result<(Run, Memory)> {
-    let (mut loader, mut own) = (Loader::default(), Memory::default());
+fn read_cluster(cluster: &Cluster, paths: &[String], given: &[String], content: &Spill) -> Result<(Run, Spill)> {
+    let (mut loader, mut own) = (Loader::default(), Spill::default());
     for &source in &cluster.sources {
-        let text = std::mem::take(&mut content.0[source]);
         let path = &paths[source];
         loader.begin(path, if given.contains(path) { Provenance::Given } else { Provenance::Found });
-        loader.push(&text)?;
-        own.0.push(text);
+        own.begin(path);
+        let mut offset = 0;
+        while let text @ [_, ..] =
+            &content.slice(source, offset, 4 << 20).map_err(|error| cannot_open(path.as_ref(), &error))?[..]
+        {
+            loader.push(text)?;
+            own.append(text);
+            offset += text.len() as u64;
+        }
     }
     Ok((Run::new(loader.finish(&cluster.title)?), own))
 }

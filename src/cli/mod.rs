@@ -8,6 +8,7 @@ mod page;
 mod progress;
 mod report;
 mod server;
+mod spill;
 mod terminal;
 mod write;
 

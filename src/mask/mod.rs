@@ -1,140 +1,85 @@
 //! Replaces what identifies a site with numbered stand-ins, and removes what looks like a secret.
 //!
-//! A first pass over all records learns names from where they stand (`/nodes/<name>`). The second then replaces them
-//! wherever they appear. Names that the charts are made of are never touched, so masking changes no bar or dot.
+//! A first pass learns names from the analysis and from where they stand (`/nodes/<name>`). The second then replaces
+//! them wherever they appear. Equal values get equal stand-ins, so records still join and no bar or dot moves.
 
 mod contexts;
+mod learning;
+mod record;
 mod scanner;
+mod setting;
 mod shapes;
+mod stand_ins;
+mod vocabulary;
+pub mod words;
 
-use crate::model::{Fact, Log, Summary, client_of};
-use crate::parse::{self, Block, Observer, Work};
-use crate::read::{self, Entry, Syntax};
+use crate::model::{ClusterFact, Fact, Log, Name, Subject, Summary};
 use crate::refusal::Refusal;
-use crate::store::pack::{self, Sourced, ViewAndRules};
+use crate::store::pack::Sourced;
 use foldhash::{HashMap, HashSet};
-
-const REMOVED: &str = "REMOVED";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-enum Secret {
-    #[strum(serialize = "ip")]
-    Address,
-    Node,
-    Host,
-    User,
-    Id,
-    Token,
-}
+use itertools::Itertools;
+use scanner::{Certainty, Find};
+use stand_ins::{Secret, StandIn, StandIns};
+use std::fmt::Write;
+use words::Words;
 
 #[derive(Default)]
 pub struct Masker {
-    /// API groups, namespaces, Services, webhooks, resources and clients.
+    /// API groups, namespaces, Services, workloads, containers, webhooks, resources and clients.
     kept: HashSet<String>,
-    stand_ins: HashMap<String, (Secret, usize)>,
-    counts: [usize; 6],
-    /// Learned names that could be plain words are left alone in running text.
-    spares_words: bool,
+    /// The name of each pod, and whether it is static.
+    pods: HashMap<String, bool>,
+    /// What rules are matched against.
+    subjects: Vec<String>,
+    stand_ins: StandIns,
+    words: Words,
+    is_learning: bool,
+    /// How many records mean something else without the user's words.
+    pub altered: usize,
 }
 
 impl Masker {
     pub fn learn(runs: &[Sourced]) -> Result<Masker, Refusal> {
-        let mut masker = Masker::default();
-        runs.iter().for_each(|(run, _)| masker.keep_chart_names(&run.log));
-        for (run, sources) in runs {
-            let log = &run.log;
-            for server in log
-                .servers
-                .iter()
-                .filter(|server| !server.starts_with("apiserver") && server.parse::<std::net::IpAddr>().is_err())
-            {
-                masker.stand_in(Secret::Node, server);
+        let subjects = runs.iter().flat_map(|(run, _)| setting::subjects(run)).unique().collect();
+        let mut masker = Masker { subjects, is_learning: true, ..Masker::default() };
+        runs.iter().for_each(|(run, _)| masker.keep_chart_names(run));
+        runs.iter().for_each(|(run, _)| masker.learn_from_analysis(run));
+        runs.iter().try_for_each(|(run, sources)| masker.learn_from_text(&run.log, *sources))?;
+        Ok(Masker { is_learning: false, ..masker })
+    }
+
+    /// Also hides these words, which are separated by commas.
+    pub fn hiding(self, words: &str) -> Masker {
+        Masker { words: Words::new(words), ..self }
+    }
+
+    fn stand_in(&mut self, secret: Secret, value: &str) -> StandIn {
+        let is_known_by_shape = secret == Secret::Address || secret >= Secret::Id && shapes::of(value).is_some();
+        match secret {
+            Secret::Token => return StandIn::REMOVED,
+            // A log has millions of ids, and few of them may leave.
+            _ if is_known_by_shape && self.is_learning => return StandIn::REMOVED,
+            Secret::Address if value.contains('-') => {
+                let separator = if value.split('-').count() == 4 && !value.contains("--") { "." } else { ":" };
+                return self.stand_ins.number(secret, &value.replace('-', separator));
             }
-            // A file is often named after its pod, and so after its node; but as often `kube-apiserver-failed.log`.
-            let node = log.title.split_once("kube-apiserver-").and_then(|(_, rest)| rest.split(['_', ' ']).next());
-            if let Some(node) = node
-                .map(|node| node.split(".log").next().unwrap_or(node).trim_end_matches(".txt"))
-                .filter(|node| node.len() > 2 && (!shapes::is_word(node) || log.title.contains("_kube-system_")))
-            {
-                masker.stand_in(Secret::Node, node);
+            _ if is_known_by_shape => return self.stand_ins.number(secret, value),
+            _ => self.stand_ins.spread(value),
+        }
+        match self.stand_ins.number(secret, value) {
+            // It was first met as a host, or in a certificate.
+            other if self.is_learning && secret == Secret::Node && other.secret != secret => {
+                self.stand_ins.renumber(secret, value)
             }
-            let mut records = log.order.clone();
-            records.sort();
-            read::source::visit_records(log, *sources, &records, &mut |id, bytes| {
-                _ = masker.rewritten(&pack::stored_text(log, id, bytes))
-            })
-            .map_err(|error| pack::unreadable(log, &error))?;
-        }
-        Ok(masker)
-    }
-
-    fn keep_chart_names(&mut self, log: &Log) {
-        let of_events = log.observations.iter().filter_map(|event| match event.fact {
-            Fact::Group(name) | Fact::Service(name) | Fact::FirstUse(name) | Fact::Version(name) => Some(name),
-            Fact::CacheWait(name) | Fact::CacheSynced(name) | Fact::WebhookFailure { webhook: name, .. } => Some(name),
-            _ => None,
-        });
-        let of_requests = log.requests.iter().flat_map(|request| [request.resource, request.webhook]);
-        let names: HashSet<_> = of_events.chain(of_requests).collect();
-        let tokens = names.into_iter().flat_map(|name| log.names[name].split(|char| !shapes::is_token_char(char)));
-        let agents: HashSet<_> = log.requests.iter().map(|request| request.agent).collect();
-        let clients = agents.into_iter().map(|agent| client_of(&log.names[agent]));
-        self.kept.extend(tokens.chain(clients.filter(|client| shapes::of(client).is_none())).map(str::to_owned));
-    }
-
-    fn stand_in(&mut self, secret: Secret, value: &str) -> String {
-        if secret == Secret::Token {
-            return REMOVED.into();
-        }
-        let (secret, number) = self.stand_ins.get(value).copied().unwrap_or_else(|| {
-            self.counts[secret as usize] += 1;
-            self.stand_ins.insert(value.into(), (secret, self.counts[secret as usize]));
-            (secret, self.counts[secret as usize])
-        });
-        label(secret, number)
-    }
-
-    /// The text of one record, which still means the same. A node or user can be named like a word of the message.
-    pub fn record(&mut self, text: &str) -> String {
-        let masked = self.rewritten(text);
-        if masked == text || gist(&masked) == gist(text) {
-            return masked;
-        }
-        self.spares_words = true;
-        let masked = self.rewritten(text);
-        self.spares_words = false;
-        masked
-    }
-
-    /// The klog header is left alone.
-    fn rewritten(&mut self, text: &str) -> String {
-        match Entry::parse(text) {
-            Some(entry) if entry.syntax == Syntax::Klog => {
-                let (header, message) = text.split_at(text.find(']').unwrap_or(0));
-                header.to_owned() + &self.text(message)
-            }
-            _ => self.text(text),
+            stand_in => stand_in,
         }
     }
 
-    /// A regular expression, whose escaped dots would hide an address or a host name.
-    fn pattern(&mut self, pattern: &str) -> String {
-        let unescaped = pattern.replace("\\.", ".").replace("\\-", "-");
-        Some(self.text(&unescaped)).filter(|masked| *masked != unescaped).unwrap_or_else(|| pattern.into())
-    }
-
-    pub fn setting(&mut self, setting: &ViewAndRules) -> ViewAndRules {
-        let mut masked = setting.clone();
-        let filter = &mut masked.view.filter;
-        filter.text = self.pattern(&filter.text);
-        filter.facets.iter_mut().for_each(|(_, value)| *value = self.text(value));
-        masked.view.align = masked.view.align.map(|label| self.text(&label));
-        masked
-            .rules
-            .iter_mut()
-            .for_each(|rule| (rule.pattern, rule.name) = (self.pattern(&rule.pattern), self.text(&rule.name)));
-        masked
+    /// Any text that is no record.
+    pub fn text(&mut self, text: &str) -> String {
+        let finds = self.find(text);
+        let masked = replace(text, finds.iter().filter(|find| find.certainty != Certainty::Unlikely));
+        self.words.hide(&masked).unwrap_or(masked)
     }
 
     /// A file's extension would hide the end of a host name.
@@ -143,13 +88,21 @@ impl Masker {
         self.text(stem) + &self.text(extension)
     }
 
+    /// What a text's machine or folder is called. One that is no node only has to differ from the others.
+    pub fn machine(&mut self, name: &str) -> String {
+        match self.stand_ins.get(name) {
+            None if !name.is_empty() && shapes::of(name).is_none() => {
+                self.stand_ins.number(Secret::Id, &format!("{name}/")).to_string()
+            }
+            _ => self.node(name),
+        }
+    }
+
     /// A run's title, the names of its servers, and its summary.
     pub fn labels(&mut self, log: &Log) -> (String, Vec<String>, Summary) {
         let mut summary = log.summary.clone();
         summary.notes.iter_mut().for_each(|note| note.text = self.text(&note.text));
-        let server = |name: &String| {
-            if self.stand_ins.contains_key(name) { self.stand_in(Secret::Node, name) } else { self.text(name) }
-        };
+        let server = |name: &String| if self.stand_ins.get(name).is_some() { self.node(name) } else { self.text(name) };
         let servers = log.servers.iter().map(server).collect();
         (self.title(&log.title), servers, summary)
     }
@@ -157,30 +110,43 @@ impl Masker {
     /// The same log with every name in it masked, for exports.
     pub fn log(&mut self, log: &Log) -> Log {
         let (title, servers, summary) = self.labels(log);
-        Log { title, servers, summary, names: log.names.map(|name| self.text(name)), ..log.clone() }
+        let mut masked = Log { title, servers, summary, names: log.names.map(|name| self.text(name)), ..log.clone() };
+        // A node or user that is spelled like a namespace or a container shares its entry, and needs one of its own.
+        let mut own: HashMap<Name, Name> = HashMap::default();
+        let mut rename = |node: &mut Name| {
+            if self.stand_ins.get(&log.names[*node]).is_some() {
+                *node = *own.entry(*node).or_insert_with(|| masked.names.push(&self.node(&log.names[*node])));
+            }
+        };
+        for observation in &mut masked.observations {
+            if let Subject::Node(node) = &mut observation.subject {
+                rename(node);
+            }
+            if let Fact::Cluster(_, ClusterFact::RunsOn(node)) = &mut observation.fact {
+                rename(node);
+            }
+        }
+        masked.requests.iter_mut().for_each(|request| rename(&mut request.call.user));
+        masked.streams.iter_mut().for_each(|stream| rename(&mut stream.machine));
+        masked
     }
 
-    /// The first few values of each kind, with their stand-ins.
+    /// The user's words and the first few values of each kind, with their stand-ins.
     pub fn replaced(&self) -> Vec<(String, String)> {
-        let most = |secret| if secret == Secret::Id { 3 } else { 100 };
-        let mut pairs: Vec<_> =
-            self.stand_ins.iter().filter(|(_, (secret, number))| *number <= most(*secret)).collect();
-        pairs.sort_by_key(|(_, stand_in)| **stand_in);
-        pairs.into_iter().map(|(value, (secret, number))| (value.clone(), label(*secret, *number))).collect()
+        let most = |secret| if secret >= Secret::Id { 3 } else { 100 };
+        let first = self.stand_ins.iter().filter(|(_, stand_in)| stand_in.number <= most(stand_in.secret));
+        let values =
+            first.sorted_by_key(|(_, stand_in)| *stand_in).map(|(value, stand_in)| (value, stand_in.to_string()));
+        self.words.iter().chain(values).map(|(value, stand_in)| (value.to_owned(), stand_in)).collect()
     }
 }
 
-/// What the charts take from a record. Names count only by their place, since each record is read afresh.
-fn gist(text: &str) -> impl PartialEq {
-    let mut observer = Observer::default();
-    parse::observe(&Entry::of_kept(text), &mut observer);
-    let timed = match observer.work {
-        Some(Work::Request(timed) | Work::Block(Block { timed, .. })) => Some(timed),
-        _ => None,
-    };
-    (observer.sightings, timed.map(|timed| (timed.call, timed.lead, timed.audit_id != 0)))
-}
-
-fn label(secret: Secret, number: usize) -> String {
-    format!("{secret}-{number}")
+fn replace<'a>(text: &str, finds: impl Iterator<Item = &'a Find>) -> String {
+    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    for Find { range, stand_in, .. } in finds {
+        masked.push_str(&text[copied..range.start]);
+        _ = write!(masked, "{stand_in}");
+        copied = range.end;
+    }
+    masked + &text[copied..]
 }

@@ -1,22 +1,39 @@
 //! Sensitive values that their own shape gives away.
 
 use super::Secret;
-use std::net::Ipv6Addr;
+use crate::read::scan;
+use std::net::{Ipv4Addr, Ipv6Addr};
 
 const PRIVATE_DOMAINS: [&str; 7] = [".internal", ".local", ".localdomain", ".lan", ".corp", ".home", ".amazonaws.com"];
 const PUBLIC_DOMAINS: [&str; 3] = [".com", ".net", ".org"];
-/// The log's own vocabulary. A node or user of such a name is replaced only where it cannot be the plain word.
-const COMMON_WORDS: &str = "api apiserver cache cluster control controller default etcd host kube kubernetes local master \
-    node server service status storage system version webhook";
 
 pub fn is_token_char(char: char) -> bool {
     char.is_ascii_alphanumeric() || matches!(char, '.' | '-' | '_')
 }
 
-pub fn is_common_word(word: &str) -> bool {
-    word.len() < 3 && !word.contains(|c: char| c.is_ascii_digit())
-        || word.bytes().all(|byte| byte.is_ascii_digit())
-        || COMMON_WORDS.split(' ').any(|common| common == word)
+/// The letters and digits that `text` starts with.
+pub fn first_word(text: &str) -> &str {
+    &text[..text.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(text.len())]
+}
+
+/// The letters, digits, dots, hyphens and underscores that `text` starts with, but for a full stop.
+pub fn first_token(text: &str) -> &str {
+    text[..text.bytes().position(|byte| !is_token_char(byte.into())).unwrap_or(text.len())].trim_end_matches('.')
+}
+
+/// Whether a token has the shape of a machine's name, and not of a word, a number or a version.
+pub fn is_distinctive(token: &str) -> bool {
+    let is_version = token.strip_prefix('v').is_some_and(|rest| rest.starts_with(|char: char| char.is_ascii_digit()));
+    token.starts_with(|char: char| char.is_ascii_lowercase())
+        && token.bytes().any(|byte| byte.is_ascii_digit() || byte == b'-')
+        && !token.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        && !is_version
+}
+
+/// Whether a pod's name ends in the random suffix of its controller, which Kubernetes spells without vowels.
+pub fn is_generated(name: &str) -> bool {
+    let suffix = name.rsplit_once('-').map_or("", |parts| parts.1);
+    suffix.len() == 5 && suffix.bytes().all(|byte| b"bcdfghjklmnpqrstvwxz2456789".contains(&byte))
 }
 
 pub fn is_word(text: &str) -> bool {
@@ -43,11 +60,11 @@ pub fn credentials(rest: &str) -> Option<&str> {
     credentials.split_once('/').is_none_or(|(authority, _)| has_password(authority)).then_some(credentials)
 }
 
-/// The e-mail address that `rest` starts with. Go module paths such as `v3@v3.6.4` are none.
+/// The e-mail address that `rest` starts with. Go module paths such as `v3@v3.6.4` are none, nor are units.
 pub fn email<'a>(rest: &'a str, local: &str) -> Option<&'a str> {
     let after = rest[local.len()..].strip_prefix('@')?;
-    let domain = after[..after.find(|char| !is_token_char(char)).unwrap_or(after.len())].trim_end_matches('.');
-    let is_domain = domain.rsplit('.').next().is_some_and(|last| last.len() > 1 && is_word(last));
+    let domain = first_token(after);
+    let is_domain = domain.rsplit('.').next().is_some_and(|last| last.len() > 1 && is_word(last) && last != "service");
     is_domain.then(|| &rest[..local.len() + 1 + domain.len()])
 }
 
@@ -59,13 +76,38 @@ pub fn is_service_host(token: &str) -> bool {
 /// group, a label or a Go package.
 pub fn is_host(token: &str, after: &str) -> bool {
     let has_port = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    let top_level = token
-        .rsplit_once('.')
-        .map(|parts| parts.1)
-        .filter(|label| *label != "go" && label.len() > 1 && label.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let top_level = token.rsplit_once('.').map(|parts| parts.1).filter(|label| {
+        !matches!(*label, "go" | "sock") && label.len() > 1 && label.bytes().all(|byte| byte.is_ascii_lowercase())
+    });
     let is_in = |domains: &[&str]| domains.iter().any(|domain| token.ends_with(domain));
     let is_public = is_in(&PUBLIC_DOMAINS) && token.split('.').count() > 2 && !after.starts_with('/');
     top_level.is_some() && (has_port || is_public || is_in(&PRIVATE_DOMAINS))
+}
+
+/// Whether the first part of an image's name is a host, by the rule of container runtimes.
+pub fn is_registry(token: &str, after: &str) -> bool {
+    match after.strip_prefix(':') {
+        Some(port) => port[scan::count_digits(port.as_bytes())..].starts_with('/') && !port.starts_with('/'),
+        None => token.contains('.') && after.starts_with('/'),
+    }
+}
+
+/// What follows `CN=`: one word, or a person's several.
+pub fn common_name(rest: &str) -> &str {
+    let rest = crate::words::cut(rest, 64);
+    let field = rest.split(|char: char| char.is_control() || ",/\\\"'()[]{}:;=".contains(char)).next().unwrap_or(rest);
+    let mut spaces = field.match_indices(' ').map(|(at, _)| at);
+    &field[..spaces.find(|at| !field[at + 1..].starts_with(char::is_uppercase)).unwrap_or(field.len())]
+}
+
+/// k3s and RKE2 name an etcd member after its node, with eight digits more.
+pub fn without_member_id(member: &str) -> &str {
+    member.rsplit_once('-').filter(|(_, id)| id.len() == 8 && is_hex(id)).map_or(member, |(node, _)| node)
+}
+
+/// The object that an Event is named after.
+pub fn without_event_time(name: &str) -> &str {
+    name.rsplit_once('.').filter(|(_, time)| time.len() == 16 && is_hex(time)).map_or(name, |(object, _)| object)
 }
 
 /// A JSON web token, or a long run of mixed letters and digits.
@@ -89,28 +131,76 @@ fn has_parts(text: &str, separator: char, lengths: &[usize], class: fn(&u8) -> b
         .eq(lengths.iter().map(|length| Some(*length)))
 }
 
-/// What a run of a token's parts is by its shape alone.
-pub fn of(text: &str) -> Option<Secret> {
-    let is_address = |text: &str| text.parse::<std::net::Ipv4Addr>().is_ok_and(|ip| !ip.is_unspecified());
-    match text.len() {
-        36 if has_parts(text, '-', &[8, 4, 4, 4, 12], u8::is_ascii_hexdigit) => Some(Secret::Id),
-        23 if has_parts(text, '.', &[6, 16], |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) => {
-            Some(Secret::Token)
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The first `length` bytes of `text`, if a word ends there.
+fn words_of(text: &str, length: usize) -> Option<&str> {
+    text.get(..length).filter(|_| !text.as_bytes().get(length).is_some_and(u8::is_ascii_alphanumeric))
+}
+
+/// The length and the kind of the value that `text` starts with, if its shape gives it away. `first` is its first
+/// run of letters and digits.
+pub fn at(text: &str, first: &str) -> Option<(usize, Secret)> {
+    let next = text.as_bytes().get(first.len());
+    match (first.len(), next) {
+        (2, Some(b'-')) if first == "ip" => Some((3 + ipv4(&text[3..], '-')?, Secret::Node)),
+        (1..=3, Some(separator @ (b'.' | b'-'))) => Some((ipv4(text, char::from(*separator))?, Secret::Address)),
+        (4, Some(b'-')) if first.starts_with(['2', 'f']) && is_hex(first) => {
+            Some((dashed_ipv6(text)?, Secret::Address))
         }
-        7..=15 if is_address(text) => Some(Secret::Address),
-        10..=18 if text.strip_prefix("ip-").is_some_and(|rest| is_address(&rest.replace('-', "."))) => {
-            Some(Secret::Node)
-        }
-        20.. if !text.contains(['.', '-', '_']) && is_key(text) => Some(Secret::Token),
+        (6, Some(b'.')) => is_bootstrap_token(words_of(text, 23)?).then_some((23, Secret::Token)),
+        (8, Some(b'-')) => is_uuid(words_of(text, 36)?).then_some((36, Secret::Id)),
+        (32, _) if is_hex(first) => Some((32, Secret::Hash)),
+        (length @ 33.., _) if is_hex(first) => Some((length, Secret::Id)),
+        (length @ 20.., _) => is_key(first).then_some((length, Secret::Token)),
         _ => None,
     }
 }
 
+/// What all of `text` is by its shape alone.
+pub fn of(text: &str) -> Option<Secret> {
+    at(text, first_word(text)).filter(|(length, _)| *length == text.len()).map(|(_, secret)| secret)
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    has_parts(text, '-', &[8, 4, 4, 4, 12], u8::is_ascii_hexdigit)
+}
+
+/// An Event's name ends alike, in its time as hexadecimal nanoseconds.
+fn is_bootstrap_token(text: &str) -> bool {
+    has_parts(text, '.', &[6, 16], |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        && !(text[7..].starts_with('1') && is_hex(&text[7..]))
+}
+
+fn ipv4(text: &str, separator: char) -> Option<usize> {
+    let mut rest = text;
+    for index in 0..4 {
+        rest = if index == 0 { rest } else { rest.strip_prefix(separator)? };
+        let digits = scan::count_digits(rest.as_bytes());
+        rest = &rest[Some(digits).filter(|digits| (1..=3).contains(digits))?..];
+    }
+    let address: Ipv4Addr = words_of(text, text.len() - rest.len())?.replace('-', ".").parse().ok()?;
+    (!address.is_unspecified()).then_some(text.len() - rest.len())
+}
+
+/// As in the names of address blocks.
+fn dashed_ipv6(text: &str) -> Option<usize> {
+    let run = text.bytes().take(39).take_while(|byte| byte.is_ascii_hexdigit() || *byte == b'-').count();
+    let is_address =
+        |length: &usize| words_of(text, *length).is_some_and(|text| text.replace('-', ":").parse::<Ipv6Addr>().is_ok());
+    (6..=run).rev().find(is_address)
+}
+
 /// The length of the IPv6 address that `text` starts with.
 pub fn ipv6(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let group = bytes.iter().take(4).take_while(|byte| byte.is_ascii_hexdigit()).count();
+    bytes.get(group).filter(|byte| **byte == b':')?;
     let run = text.bytes().take(46).take_while(|byte| byte.is_ascii_hexdigit() || matches!(byte, b':' | b'.')).count();
-    let candidate = Some(text[..run].trim_end_matches('.')).filter(|candidate| candidate.contains(':'))?;
+    let candidate = text[..run].trim_end_matches('.');
     let is_address = |text: &&str| text.parse::<Ipv6Addr>().is_ok_and(|ip| !ip.is_unspecified());
     let address = [candidate, candidate.strip_suffix(':').unwrap_or("")].into_iter().find(is_address)?;
-    (!text[address.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(address.len())
+    words_of(text, address.len()).map(str::len)
 }

@@ -41,7 +41,7 @@ impl Names {
         self.bounds.len() - 1
     }
 
-    fn push(&mut self, text: &str) -> Name {
+    pub fn push(&mut self, text: &str) -> Name {
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
         Name(self.count() as u32 - 1)

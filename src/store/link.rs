@@ -32,12 +32,18 @@ pub struct Shared {
     pub text_bytes: usize,
     /// What masking replaced, and with what.
     pub replaced: Vec<(String, String)>,
+    /// How many records are read differently without the words that the user hid.
+    pub altered: usize,
 }
 
 impl Shared {
     /// The whole log if that fits a link, else an excerpt if that does, else as much as a file may hold.
     pub fn new(runs: &[Sourced], setting: &ViewAndRules, mask: bool) -> Result<Shared, Refusal> {
-        let mut masker = mask.then(|| Masker::learn(runs)).transpose()?;
+        Shared::with(runs, setting, mask.then(|| Masker::learn(runs)).transpose()?)
+    }
+
+    /// The same, with a masker that has learned from the runs, if they are to be masked.
+    pub fn with(runs: &[Sourced], setting: &ViewAndRules, mut masker: Option<Masker>) -> Result<Shared, Refusal> {
         let mut streams = runs.iter().flat_map(|(run, _)| run.log.order.iter().map(|id| run.log.stream_of(*id)));
         let version = if streams.all(|stream| stream.producer.is_control_plane()) { FIRST_VERSION } else { VERSION };
         let mut attempt = |extent| {
@@ -55,6 +61,7 @@ impl Shared {
                 preview: crate::words::cut(&plain, PREVIEW_BYTES).into(),
                 text_bytes: plain.len(),
                 replaced: masker.as_ref().map(Masker::replaced).unwrap_or_default(),
+                altered: masker.as_mut().map_or(0, |masker| std::mem::take(&mut masker.altered)),
             })
         };
         let extents = [Extent::Whole, Extent::Excerpt].map(|extent| (extent, extent.bytes(runs)));

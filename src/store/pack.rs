@@ -2,6 +2,7 @@
 //!
 //! Either format is one zlib stream: a line of JSON ([`Header`]), then the texts that it lists. `docs/sharing.md` has more.
 
+use super::{excerpt, search};
 use crate::analysis::rules::Rule;
 use crate::analysis::{Run, warnings};
 use crate::collect::{Loader, Provenance, StoredOrigin};
@@ -100,22 +101,26 @@ pub fn plain(
     extent: Extent,
     mut masker: Option<&mut Masker>,
 ) -> Result<String, Refusal> {
-    let mut header = Header {
-        runs: Vec::new(),
-        setting: masker.as_mut().map_or_else(|| setting.clone(), |masker| masker.setting(setting)),
-    };
-    let mut body = String::new();
-    for (run, sources) in runs {
-        let log = &run.log;
-        let mut streams: Vec<Option<(RecordId, String)>> = vec![None; log.streams.len()];
+    let (mut packed, mut body, mut sent) = (Vec::new(), String::new(), Vec::new());
+    let View { filter, selection, .. } = &setting.view;
+    for (index, &(run, sources)) in runs.iter().enumerate() {
+        let (log, found) = (&run.log, search::found(filter, (run, sources))?);
+        let mut records = extent.records(run);
+        if extent == Extent::Excerpt {
+            records.extend(excerpt::lines_in_view(run, index, *selection, found.as_ref()));
+            records.sort();
+            records.dedup();
+        }
+        let mut streams: Vec<Option<StreamText>> = vec![None; log.streams.len()];
         let mut add = |id: RecordId, bytes: &[u8]| {
             let text = stored_text(log, id, bytes);
-            let (_, stream) = streams[usize::from(log.record(id).stream)].get_or_insert((id, String::new()));
-            stream.push_str(&masker.as_mut().map(|masker| masker.record(&text)).unwrap_or(text));
-            stream.push('\n');
+            let text = masker.as_mut().map(|masker| masker.record(&text)).unwrap_or(text);
+            let stream = streams[usize::from(log.record(id).stream)].get_or_insert_default();
+            stream.records.push((id, stream.text.len()..stream.text.len() + text.len()));
+            stream.text.extend([&text, "\n"]);
         };
-        source::visit_records(log, *sources, &extent.records(run), &mut add)
-            .map_err(|error| unreadable(log, &error))?;
+        source::visit_records(log, sources, &records, &mut add).map_err(|error| unreadable(log, &error))?;
+        let mut ranges = foldhash::HashMap::default();
         let (title, servers, mut summary) = match masker.as_mut() {
             Some(masker) => masker.labels(log),
             None => (log.title.clone(), log.servers.clone(), log.summary.clone()),
@@ -123,7 +128,10 @@ pub fn plain(
         if extent == Extent::Excerpt {
             (summary.excerpt, summary.warnings) = (true, warnings::counts(run));
         }
-        let texts = streams.into_iter().flatten().map(|(first, text)| {
+        let texts = streams.into_iter().flatten().map(|StreamText { text, records }| {
+            let (first, start) = (records[0].0, body.len());
+            let searched = records.into_iter().filter(|_| found.is_some());
+            ranges.extend(searched.map(|(id, range)| (id, start + range.start..start + range.end)));
             let stream = log.stream_of(first);
             let year = (log.record(first).time - stream.clock_shift).year(stream.utc_offset);
             body.push_str(&text);
@@ -136,13 +144,27 @@ pub fn plain(
                 producer: Some(stream.producer).filter(|producer| !producer.is_control_plane()),
                 machine: masker
                     .as_mut()
-                    .map_or(log.names[stream.machine].into(), |masker| masker.text(&log.names[stream.machine])),
+                    .map_or(log.names[stream.machine].into(), |masker| masker.machine(&log.names[stream.machine])),
             };
             PackedText { bytes: text.len() as u64, known }
         });
-        header.runs.push(PackedRun { title, summary, texts: texts.collect() });
+        packed.push(PackedRun { title, summary, texts: texts.collect() });
+        sent.extend(found.iter().flat_map(|found| search::sent(log, &ranges, found)));
     }
-    Ok(serde_json::to_string(&header).unwrap_or_default() + "\n" + &body)
+    let (mut setting, filters) = match masker {
+        Some(masker) => (masker.setting(setting), masker.searches(filter, &body)),
+        None => (setting.clone(), vec![filter.clone()]),
+    };
+    setting.view.filter = search::closest(filters, &sent, &body);
+    body.insert_str(0, &(serde_json::to_string(&Header { runs: packed, setting }).unwrap_or_default() + "\n"));
+    Ok(body)
+}
+
+/// What leaves of one stream, and where each record is in it.
+#[derive(Clone, Default)]
+struct StreamText {
+    text: String,
+    records: Vec<(RecordId, std::ops::Range<usize>)>,
 }
 
 /// A record as it leaves: an object has only its listed fields, and a console's line brings its time along.

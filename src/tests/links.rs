@@ -76,6 +76,20 @@ fn a_long_log_becomes_an_excerpt_and_a_longer_one_a_file() {
 }
 
 #[test]
+fn an_excerpt_keeps_the_lines_in_view_and_its_counts_when_a_file_is_added() {
+    let chatty = boot(0.0) + &(3..3000).map(|index| line(index.into(), &noise(index))).collect::<String>();
+    let (original, mut setting) = (read(&chatty).0.log, ViewAndRules::default());
+    let target = crate::analysis::Target::record(&original, 1000);
+    (setting.view.selection, setting.view.filter.text) = (Some(crate::view::Selection { run: 0, target }), noise(2000));
+    let (log, text) = open(&address(&chatty, &setting, false)).unwrap().0.remove(0);
+    let text = String::from_utf8(text.0.concat()).unwrap();
+    assert_eq!([1000, 1001, 2000].map(|index| text.contains(&noise(index))), [true, false, true]);
+
+    let merged = crate::store::excerpt::extended(&log, read(text + &line(3001.0, "one more")).0.log).log.summary;
+    assert_eq!((merged.excerpt, merged.records()), (true, original.summary.records() + 1));
+}
+
+#[test]
 fn cut_damaged_and_newer_links_each_say_so() {
     let address = address(sample_text("ceph-csi"), &ViewAndRules::default(), true);
     let refusal = |address: &str| open(address).err();
@@ -130,4 +144,16 @@ fn the_frozen_link_and_file_of_format_1_open() {
     insta::assert_snapshot!(format!("{setting:#?}"));
     let (mut runs, _) = pack::open::<Memory>(&link::from_file(&fixture("frozen/run-1.kbrun")).unwrap()).unwrap();
     assert_eq!(bars_and_dots(&analysis_of(runs.remove(0).0)), bars_and_dots(&sample("ceph-csi")));
+}
+
+#[test]
+fn the_frozen_link_and_file_of_format_2_open_whole() {
+    let masked_link = open(fixture_text("frozen/link-2.txt").trim());
+    let plain_file = pack::open::<Memory>(&link::from_file(&fixture("frozen/run-2.kbrun")).unwrap());
+    for (mut runs, setting) in [masked_link.unwrap(), plain_file.unwrap()] {
+        let analysis = analysis_of(runs.remove(0).0);
+        let counts = ["nodes", "pods", "steps"].map(|field| report(&analysis)[field].as_array().unwrap().len());
+        assert_eq!((analysis.log().order.len(), counts), (67, [4, 4, 10]));
+        assert!(setting.view.tables.orders[&crate::view::Tab::Pods].descending);
+    }
 }

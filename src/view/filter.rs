@@ -14,6 +14,7 @@ pub struct Filter {
     pub regex: bool,
     /// A request must have one of the values of each facet that is named.
     pub facets: Vec<(Facet, String)>,
+    pub exceptions: super::exceptions::Exceptions,
 }
 
 /// For each record of a log, 1 if the filter's text is in it.

@@ -1,6 +1,7 @@
 //! What the user is looking at, and the contents of the panels. Knows nothing of the DOM.
 
 pub mod details;
+pub mod exceptions;
 pub mod facet;
 pub mod filter;
 pub mod tables;

@@ -5,6 +5,7 @@ use super::relation::{self, Relation};
 use super::{Batch, Command, Entry, Failure, Intent, OpenRun, Opened, Question, Request, Workspace};
 use crate::analysis::Run;
 use crate::limits;
+use crate::store::excerpt;
 use crate::view::View;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -230,7 +231,7 @@ impl<B: Clone> Workspace<B> {
     fn finish_merge(
         &mut self,
         target: &Arc<Run>,
-        merged: OpenRun<B>,
+        mut merged: OpenRun<B>,
         added: Undecided<B>,
         is_certain: bool,
         view: &mut View,
@@ -241,6 +242,9 @@ impl<B: Clone> Workspace<B> {
         };
         if !is_certain && !relation::times_meet(&merged.run.log, self.runs[index].texts.len()) {
             return self.decide(added, Intent::Decide, view);
+        }
+        if target.log.summary.excerpt {
+            merged.run = Arc::new(excerpt::extended(&target.log, Arc::unwrap_or_clone(merged.run).log));
         }
         self.runs[index] = merged;
         (view.zoom, view.selection) = (None, None);

@@ -120,7 +120,7 @@ async fn masked(state: State) -> Option<(Arc<AlignedRuns>, ViewAndRules)> {
 
 async fn carried(state: State, mask: bool) -> Option<html::Carried> {
     let title = state.loaded.runs.with_untracked(|runs| runs[0].log.title.clone());
-    let job = Job::Share { setting: state.setting_json(), mask, title };
+    let job = Job::Share { setting: state.setting_json(), mask, words: String::new(), title };
     let run = match state.loaded.work(state.jobs.masking, job).await?.header {
         Reply::Shared(shared) => shared.file(),
         Reply::Refused { message, .. } => {

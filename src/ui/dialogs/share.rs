@@ -1,11 +1,13 @@
 //! Makes a link that carries the run, and shows what leaves in it.
 
 use super::file_name;
+use crate::mask::words::SHORTEST;
 use crate::store::link::{self, Shared};
 use crate::ui::browser;
 use crate::ui::state::State;
 use crate::ui::widgets::{button, checkbox, copy_button, definitions, paragraph};
 use crate::ui::worker::{Job, Reply, Slot};
+
 use crate::words;
 use leptos::prelude::*;
 
@@ -18,9 +20,11 @@ pub fn share(state: State) -> AnyView {
     let (title, is_one_run) =
         state.loaded.runs.with(|runs| (RwSignal::new(runs[0].log.title.clone()), runs.len() == 1));
     let retitle = move |event: leptos::ev::Event| title.set(event_target_value(&event));
+    let (words, wants_file) = (RwSignal::new(String::new()), RwSignal::new(false));
     let made = RwSignal::new(None::<Result<Shared, String>>);
     Effect::new(move |_| {
-        let job = Job::Share { setting: state.setting_json(), mask: mask.get(), title: title.get() };
+        let job =
+            Job::Share { setting: state.setting_json(), mask: mask.get(), words: words.get(), title: title.get() };
         made.set(None);
         leptos::task::spawn_local(async move {
             match state.loaded.work(slot, job).await.map(|parcel| parcel.header) {
@@ -32,19 +36,27 @@ pub fn share(state: State) -> AnyView {
     });
     on_cleanup(move || slot.cancel());
     let address = Memo::new(move |_| made.read().as_ref()?.as_ref().ok()?.address(&browser::base_address()));
-    let save = move || {
-        if let Some(Ok(shared)) = made.get_untracked() {
-            browser::download(
-                &file_name(&shared.title, &format!(".{}", link::FILE_EXTENSION)),
-                "text/plain",
-                &shared.file().into(),
-            );
+    // Save may be pressed before there is anything to save.
+    Effect::new(move |_| {
+        let Some(made) = wants_file.get().then(|| made.get()).flatten() else { return };
+        wants_file.set(false);
+        if let Ok(shared) = made {
+            let name = file_name(&shared.title, &format!(".{}", link::FILE_EXTENSION));
+            browser::download(&name, "text/plain", &shared.file().into());
         }
-    };
-    let outcome = move || match made.get() {
-        None => paragraph("muted", "Packing…"),
+    });
+    let outcome = move || {
+        match made.get() {
+        None => view! {
+            <p class="muted packing">
+                <span role="status">{move || if wants_file.get() { "Packing… The file is saved next." } else { "Packing…" }}</span> " "
+                <progress aria-label="Progress" value=move || slot.progress.get().filter(|share| *share > 0.0)></progress>
+            </p>
+        }
+        .into_any(),
         Some(Err(message)) => view! { <p class="problem" role="alert">{message}</p> }.into_any(),
         Some(Ok(shared)) => about(shared, address.get(), mask.get_untracked()),
+    }
     };
     let select_all = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let local = "This page's address works only on this machine, so a colleague cannot open the link. Host the page, or send the file.";
@@ -52,11 +64,24 @@ pub fn share(state: State) -> AnyView {
         <p>"A link or file carries the log's text and your view. Nothing is uploaded."</p>
         {is_one_run.then(|| view! { <label class="check">"Title" <input class="title" maxlength="200" value=title.get_untracked() on:input=retitle /></label> })}
         {checkbox("Mask addresses, names and tokens", mask)}
+        {move || mask.get().then(|| more_words(words))}
         <input readonly aria-label="Link" prop:value=move || address.get().unwrap_or_default() on:focus=select_all />
-        <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", save)}</div>
+        <div class="actions">{copy_button("primary", "Copy link", move || address.get())} {button("", "Save as file", move || wants_file.set(true))}</div>
         {move || address.get().filter(|address| link::is_local(address)).map(|_| paragraph("caution", local))}
         {outcome}
         {hosted(state)}
+    }
+    .into_any()
+}
+
+fn more_words(words: RwSignal<String>) -> AnyView {
+    let is_short = move || words.read().split(',').any(|word| (1..SHORTEST).contains(&word.trim().len()));
+    view! {
+        <label class="check">
+            "Also hide"
+            <input class="title" placeholder="Words, separated by commas" value=words.get_untracked() on:input=move |event| words.set(event_target_value(&event)) />
+        </label>
+        {move || is_short().then(|| paragraph("muted", format!("A word of fewer than {SHORTEST} letters is not hidden.")))}
     }
     .into_any()
 }
@@ -77,26 +102,39 @@ fn about(shared: Shared, address: Option<String>, is_masked: bool) -> AnyView {
             )
         }
     };
-    let excerpt = "The log is too long to carry whole, so this is an excerpt: every bar and dot, the records behind them, and the original counts.";
+    let excerpt = "The log is too long to carry whole, so this is an excerpt: every bar and dot, the records behind them, the lines you selected or searched for, and the original counts.";
     let policy = match is_masked {
         true => {
-            "Addresses, host, node and user names and audit ids become numbered stand-ins, and tokens are removed. API groups, namespaces, \
-                 Services and webhook names stay, because the charts are made of them; so do the names of other objects."
+            "Addresses, ids, and the names of nodes, hosts, private registries and users become numbered stand-ins, and tokens \
+                 are removed. API groups, namespaces and the names of other objects stay, because the charts are made of them."
         }
         false => "Nothing is masked: the text leaves as it is in the log.",
     };
     let rest = (shared.preview.len() < shared.text_bytes)
         .then(|| paragraph("muted", format!("The start of {}.", words::bytes(shared.text_bytes as u64))));
+    let altered = (shared.altered > 0).then(|| {
+        let records = words::count(shared.altered, "record");
+        paragraph(
+            "caution",
+            format!("Your words change the meaning of {records}, so your colleague's charts may differ."),
+        )
+    });
     view! {
         {length}
         {shared.excerpt.then(|| paragraph("caution", excerpt))}
         {paragraph("muted", policy)}
+        {altered}
         <details>
             <summary>"Preview what leaves"</summary>
-            {definitions("stand-ins", shared.replaced)}
             <pre class="preview" tabindex="0">{shared.preview}</pre>
             {rest}
         </details>
+        {(!shared.replaced.is_empty()).then(|| view! {
+            <details>
+                <summary>"What the stand-ins stand for (this list stays here)"</summary>
+                {definitions("stand-ins", shared.replaced)}
+            </details>
+        })}
     }
     .into_any()
 }

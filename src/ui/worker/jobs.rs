@@ -68,6 +68,28 @@ impl Progress {
     }
 }
 
+/// Texts that say how many bytes are read from them.
+struct Watched<'a>(&'a Texts, &'a dyn Fn(usize));
+
+impl Sources for Watched<'_> {
+    fn slice(&self, source: usize, offset: u64, length: usize) -> std::io::Result<Vec<u8>> {
+        self.0.slice(source, offset, length).inspect(|bytes| self.1(bytes.len()))
+    }
+}
+
+/// Reports the progress of work that reads the runs' texts about `passes` times.
+fn with_progress<T>(runs: &[Run], texts: &[Texts], passes: u8, work: impl FnOnce(&[Sourced]) -> T) -> T {
+    let total = f64::from(passes) * texts.iter().flat_map(|texts| &texts.0).map(Blob::size).sum::<f64>();
+    let state = std::cell::RefCell::new((Progress::new(), 0.0));
+    let advance = |bytes: usize| {
+        let (progress, done) = &mut *state.borrow_mut();
+        *done += bytes as f64;
+        progress.report((*done / total).min(0.99));
+    };
+    let watched: Vec<Watched> = texts.iter().map(|texts| Watched(texts, &advance)).collect();
+    work(&runs.iter().zip(&watched).map(|(run, texts)| (run, texts as &dyn Sources)).collect::<Vec<_>>())
+}
+
 async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result<(), Refusal> {
     if let (Job::Share { title, .. }, Some(first)) = (&job, runs.first_mut()) {
         first.log.title.clone_from(title);
@@ -87,12 +109,23 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
                 let done = matches.len() as f64;
                 let found = matcher
                     .search(&run.log, *sources, &mut |share| progress.report((done + share) / sourced.len() as f64));
-                matches.push(found.map_err(|error| pack::unreadable(&run.log, &error))?);
+                let mut found = found.map_err(|error| pack::unreadable(&run.log, &error))?;
+                filter.exceptions.apply(&filter.text, &run.log, &mut found);
+                matches.push(found);
             }
             reply(&Reply::Matches(matches), &[], &[]);
         }
-        Job::Share { setting, mask, .. } => {
-            reply(&Reply::Shared(Shared::new(&sourced, &parse(&setting), mask)?), &[], &[])
+        Job::Share { setting, mask, words, .. } => {
+            let setting = parse(&setting);
+            let passes = 1 + u8::from(mask) + u8::from(!setting.view.filter.text.is_empty());
+            let shared = with_progress(&runs, &texts, passes, |sourced| {
+                Shared::with(
+                    sourced,
+                    &setting,
+                    mask.then(|| Masker::learn(sourced)).transpose()?.map(|masker| masker.hiding(&words)),
+                )
+            });
+            reply(&Reply::Shared(shared?), &[], &[])
         }
         Job::Pack => reply(
             &Reply::Packed(pack::compress(&pack::plain(&sourced, &ViewAndRules::default(), Extent::Whole, None)?)),
@@ -100,7 +133,7 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
             &[],
         ),
         Job::Mask { setting } => {
-            let mut masker = Masker::learn(&sourced)?;
+            let mut masker = with_progress(&runs, &texts, 1, Masker::learn)?;
             let masked: Vec<Run> = runs.iter().map(|run| Run::new(masker.log(&run.log))).collect();
             reply_with_runs(&masked, &[], Vec::new(), Some(&masker.setting(&parse(&setting))));
         }

@@ -27,10 +27,11 @@ pub enum Job {
     /// Reads packed runs from the first blob.
     Unpack,
     Search(Filter),
-    /// `title` replaces the first run's.
+    /// `title` replaces the first run's. `words` are masked too.
     Share {
         setting: String,
         mask: bool,
+        words: String,
         title: String,
     },
     /// Packs the runs whole and unmasked.

@@ -1,3 +1,5 @@
+mod views;
+
 use super::*;
 use crate::analysis::rules::Rule;
 use crate::mask::Masker;
@@ -36,10 +38,10 @@ fn title_filter_and_rules_are_masked_like_the_records() {
         rules: vec![Rule { pattern: "worker-7".into(), name: "on worker-7".into(), hide: false }],
         ..ViewAndRules::default()
     };
-    setting.view.filter.text = r"192\.0\.2\.7|worker-7".into();
+    (setting.view.filter.text, setting.view.filter.regex) = (r"192\.0\.2\.7|worker-7".into(), true);
     let text = decoded(&log, "kube-apiserver-prod-cp3_192.0.2.99.log", &setting);
     assert!(!text.contains("worker") && !text.contains("192") && !text.contains("prod"), "{text}");
-    assert!(text.contains(r#"text: "ip-1|node-2""#) && text.contains("node-2 is slow"), "{text}");
+    assert!(text.contains(r#"text: "ip-1\\b|node-2\\b""#) && text.contains("node-2 is slow"), "{text}");
 }
 
 #[test]
@@ -140,8 +142,83 @@ fn each_kind_of_value() {
             "/namespaces/kube-node-lease/secrets /apis/a.example.com/v1",
             "/namespaces/kube-node-lease/secrets /apis/a.example.com/v1",
         ),
+        ("disks on node w-7 are busy; for node status, w-7", "disks on node node-1 are busy; for node status, node-1"),
+        (
+            r#"NODE DENY: unknown node 'a1' cannot; err="node 'b1' cannot" NODE DENY: anvil &authorizer"#,
+            r#"NODE DENY: unknown node 'node-1' cannot; err="node 'node-2' cannot" NODE DENY: node-3 &authorizer"#,
+        ),
+        (
+            r#"[{Hostname anvil}] {Type:"Hostname", Address:"b1"} {\"address\":\"c1\",\"type\":\"Hostname\"}"#,
+            r#"[{Hostname node-1}] {Type:"Hostname", Address:"node-2"} {\"address\":\"node-3\",\"type\":\"Hostname\"}"#,
+        ),
+        (
+            r#"anvil_0e884add-1a7b-4357-a6f3-000000000001 leads, "holderIdentity":"b1" holder="web-x7k2p""#,
+            r#"node-1_id-1 leads, "holderIdentity":"node-2" holder="web-x7k2p""#,
+        ),
+        (
+            "CN=Ann Lee,O=x cn=bob signed by CN=kubernetes CN=system:node:a1",
+            "CN=user-1,O=x cn=user-2 signed by CN=kubernetes CN=system:node:node-1",
+        ),
+        (
+            "/kube-system/pods/etcd-kube kube-proxy kube-system/etcd-operator-x7k2p",
+            "/kube-system/pods/etcd-node-1 kube-proxy kube-system/etcd-operator-x7k2p",
+        ),
+        (
+            "ipamblocks/10-1-2-0-26 is 10.1.2.0, fd00-7--1-122 10-1-2-3.demo.svc on 2025-03-14-09",
+            "ipamblocks/ip-1-26 is ip-1, ip-2 ip-3.demo.svc on 2025-03-14-09",
+        ),
+        (
+            r#"image "hub.acme.io/a:1" image=depot:5000/b image "quay.io/c" image "d:1" hub.acme.io"#,
+            r#"image "host-1/a:1" image=host-2:5000/b image "quay.io/c" image "d:1" host-1"#,
+        ),
+        ("fatal: [db-a]: FAILED in /home/ann/x", "fatal: [host-1]: FAILED in /home/user-1/x"),
+        ("my-worker.182c9d5e7a3b1f00", "my-worker.182c9d5e7a3b1f00"),
     ];
     for (text, masked) in cases {
         assert_eq!(Masker::default().text(text), masked);
+    }
+}
+
+#[test]
+fn the_users_words_go_in_any_case_and_a_changed_meaning_is_counted() {
+    let (run, text) = read(boot(0.0) + &line(2.0, "AcmeBank and acme-pay are ok"));
+    let shared = |words| {
+        let masker = Masker::learn(&[(&run, &text)]).unwrap().hiding(words);
+        crate::store::link::Shared::with(&[(&run, &text)], &ViewAndRules::default(), Some(masker)).unwrap()
+    };
+    assert!(shared("acme, ok").preview.contains("hidden1Bank and hidden1-pay are ok"));
+    assert_eq!([shared("acme").altered, shared("acme, securely").altered], [0, 1]);
+}
+
+#[test]
+fn objects_leave_with_only_their_listed_fields() {
+    let pod = r#"{"kind":"Pod","metadata":{"namespace":"demo","name":"web","creationTimestamp":"2025-03-14T09:00:03Z",
+        "annotations":{"note":"sesame"},"labels":{"team":"sesame"}},"spec":{"containers":[{"name":"web","image":"web:1",
+        "command":["sesame"],"args":["sesame"],"env":[{"name":"KEY","value":"sesame"}]}]}}"#
+        .replace("\n        ", "");
+    let data = |kind| {
+        format!(
+            r#"{{"kind":"{kind}","metadata":{{"namespace":"demo","name":"{kind}","creationTimestamp":"2025-03-14T09:00:02Z","labels":{{"owner":"helm","name":"shop","version":"1"}}}},"data":{{"release":"sesame"}},"stringData":{{"a":"sesame"}}}}"#
+        )
+    };
+    let audit = |resource, body: &str| {
+        format!(
+            r#"{{"auditID":"{resource}","stage":"ResponseComplete","requestURI":"/api/v1/namespaces/demo/{resource}","verb":"create","user":{{"username":"ann","groups":["sesame"]}},"objectRef":{{"resource":"{resource}","namespace":"demo"}},"responseStatus":{{"code":201}},"requestObject":{body},"responseObject":{body},"requestReceivedTimestamp":"2025-03-14T09:00:03Z","stageTimestamp":"2025-03-14T09:00:04Z","annotations":{{"why":"sesame"}}}}"#
+        ) + "\n"
+    };
+    let yaml = "apiVersion: v1\nkind: Pod\nmetadata:\n  namespace: demo\n  name: job\n  creationTimestamp: \"2025-03-14T09:00:03Z\"\n\
+                spec:\n  containers:\n  - name: job\n    args: [sesame]\n";
+    let described = "Name:         cron\nNamespace:    demo\nNode:         w1/192.0.2.1\nStart Time:   Fri, 14 Mar 2025 09:00:03 +0000\n\
+                     Annotations:  note: sesame\nContainers:\n  cron:\n    Args:\n      sesame\n    Environment:\n      KEY:  sesame\n";
+    let cases = [
+        ([pod.clone(), data("Secret"), data("ConfigMap")].join("\n") + "\n", "shop"),
+        (audit("pods", &pod) + &audit("secrets", &data("Secret")) + &audit("configmaps", &data("ConfigMap")), "web:1"),
+        (yaml.into(), "job"),
+        (described.into(), "cron"),
+    ];
+    for ((input, listed), mask) in itertools::iproduct!(cases, [false, true]) {
+        let (runs, _) = links::open(&links::address(&input, &ViewAndRules::default(), mask)).unwrap();
+        let text = String::from_utf8(runs[0].1.0.concat()).unwrap();
+        assert!(text.contains(listed) && !text.contains("sesame"), "{text}");
     }
 }
