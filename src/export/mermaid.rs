@@ -83,8 +83,10 @@ pub fn gantt(aligned: &AlignedRuns) -> String {
         ..86_400.0 => "%H:%M:%S",
         _ => "day %-j %H:%M",
     };
+    let is_in_doubt = aligned.shown().any(|run| aligned.log(run).summary.doubts().next().is_some());
+    let doubt = if is_in_doubt { " (part of the input is lost, or its clock is in doubt)" } else { "" };
     let mut chart = format!(
-        "gantt\n    title Longest bars of {}\n    dateFormat YYYY-MM-DD HH:mm:ss.SSS\n    axisFormat {axis}\n    todayMarker off\n",
+        "gantt\n    title Longest bars of {}{doubt}\n    dateFormat YYYY-MM-DD HH:mm:ss.SSS\n    axisFormat {axis}\n    todayMarker off\n",
         text(&aligned.title())
     );
     for finding in aligned.findings().iter().take(FINDINGS) {
