@@ -16,9 +16,11 @@ pub trait Spool {
 }
 
 /// Texts held in memory.
+#[cfg(any(test, fuzzing))]
 #[derive(Default)]
 pub struct Memory(pub Vec<Vec<u8>>);
 
+#[cfg(any(test, fuzzing))]
 impl Spool for Memory {
     fn begin(&mut self, _: &str) {
         self.0.push(Vec::new());
@@ -31,6 +33,7 @@ impl Spool for Memory {
     }
 }
 
+#[cfg(any(test, fuzzing))]
 impl Sources for Memory {
     fn slice(&self, source: usize, offset: u64, length: usize) -> io::Result<Vec<u8>> {
         let rest = self.0.get(source).and_then(|text| text.get(offset as usize..)).unwrap_or_default();
