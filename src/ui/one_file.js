@@ -22,7 +22,10 @@ async function standIn(original, file) {
   if (original.matches("link[rel=stylesheet]")) {
     return Object.assign(document.createElement("style"), { textContent: await file.text() });
   }
-  const address = URL.createObjectURL(file);
+  // Workers import the bindings too, and from disk they may not read the page's blobs.
+  const address = original.matches("link[rel=modulepreload]")
+    ? `data:text/javascript,${encodeURIComponent(await file.text())}`
+    : URL.createObjectURL(file);
   // A script that was parsed for another document would never run.
   if (original.matches("script"))
     return Object.assign(document.createElement("script"), { type: "module", src: address });

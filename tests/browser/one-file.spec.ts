@@ -31,7 +31,7 @@ async function fromDisk(context: BrowserContext, path: string): Promise<{ page: 
   const [page, address] = [await context.newPage(), pathToFileURL(path).href];
   const faults: string[] = [];
   context.on("request", (request) => {
-    if (request.url() !== address && !request.url().startsWith("blob:")) faults.push(request.url());
+    if (request.url() !== address && !/^(blob|data):/.test(request.url())) faults.push(request.url());
   });
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
@@ -77,10 +77,14 @@ test("without scripts it holds the findings, both charts and the tables", async 
 test("the report stays where a CI server's policy stops the page at any step", async ({ page }) => {
   const html = readFileSync(htmlOf("report", FULL));
   const jenkins = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self'";
-  for (const policy of [jenkins, "script-src 'unsafe-inline'", "script-src 'unsafe-inline' blob:"]) {
+  const noWasm = "script-src 'unsafe-inline' blob: data:";
+  for (const policy of [jenkins, "script-src 'unsafe-inline'", noWasm]) {
     const headers = { "content-type": "text/html", "content-security-policy": policy };
     const server = await listen((_, response) => response.writeHead(200, headers).end(html));
-    const stopped = page.waitForEvent("console", (message) => /script|WebAssembly/.test(message.text()));
+    const stopped =
+      policy === noWasm
+        ? page.waitForSelector("html[data-state=unsupported]")
+        : page.waitForEvent("console", (message) => message.text().includes("script"));
     await page.goto(server.url);
     await stopped;
     await expectStaticForm(page);

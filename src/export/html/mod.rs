@@ -38,7 +38,7 @@ pub fn report(aligned: &AlignedRuns, filtered: &Filtered, view: &View, carried: 
     let script = SCRIPT.replace('\r', "");
     let hash = BASE64.encode(Sha256::digest(&script));
     let allowed = format!(
-        "script-src 'sha256-{hash}' blob: 'wasm-unsafe-eval'; worker-src blob:; connect-src blob:; img-src blob:;"
+        "script-src 'sha256-{hash}' blob: data: 'wasm-unsafe-eval'; worker-src blob:; connect-src blob:; img-src blob:;"
     );
     let scripts =
         [data("carried-run", run), data("carried-page", page), format!("<script type=\"module\">{script}</script>\n")];
