@@ -2,14 +2,15 @@
 
 use super::Ink;
 use super::marks::Mark;
-use crate::analysis::Target;
 use crate::analysis::bars::Texture;
-use crate::model::{Fact, Log, SLOW, Trouble, Verb};
+use crate::analysis::{Analysis, Target};
+use crate::model::{EtcdEvent, Fact, Log, RecordId, SLOW, Trouble, Verb};
 use crate::time::Span;
 use crate::view::facet::{Facet, Values};
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, Selection};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Values beyond this many share the last series.
 const NAMED_SERIES: usize = 7;
@@ -25,8 +26,24 @@ pub struct Dots {
     /// Only traces time requests here, so nothing under 500 ms can appear.
     pub traces_only: bool,
     pub troubles: Vec<Mark>,
-    /// Why there are no dots, if there are none.
-    pub emptiness: [String; 2],
+    /// From etcd's own log, in order of `x`.
+    pub operations: Vec<Operation>,
+    /// How many requests there are before filtering.
+    pub total: usize,
+    /// If there are no requests, whatever the filter: why, and how to get them.
+    pub absence: Option<&'static str>,
+    /// There is nothing else to plot either, so the scatter is one line.
+    pub is_folded: bool,
+    /// By run, for naming a dot.
+    pub analyses: Vec<Arc<Analysis>>,
+}
+
+/// Something that etcd says was slow.
+pub struct Operation {
+    pub x: f64,
+    pub event: EtcdEvent,
+    pub took: Span,
+    pub selection: Selection,
 }
 
 /// Kept to 16 bytes: filling fresh memory is most of the time that a million of them take.
@@ -53,7 +70,7 @@ impl Point {
 pub struct Series {
     pub index: usize,
     pub label: String,
-    /// Before filtering.
+    /// After filtering.
     pub count: usize,
     /// It is one value of the colouring facet, so it can be filtered by.
     pub is_value: bool,
@@ -80,7 +97,7 @@ impl Dots {
                     series.push(Series {
                         index: series_of_run(run),
                         label: comparison.name(run),
-                        count: log.requests.len(),
+                        count: 0,
                         is_value: false,
                     });
                     None
@@ -107,19 +124,42 @@ impl Dots {
         let durations = aligned.shown().map(|run| aligned.analyses[run].run.durations);
         let (shortest, longest, traces_only) =
             durations.fold((SLOW, SLOW + SLOW, true), |all, run| (all.0.min(run.0), all.1.max(run.1), all.2 && run.2));
-        let emptiness = match aligned.shown().all(|run| aligned.log(run).requests.is_empty()) {
-            true => emptiness(aligned),
-            false => ["No request passes the filter.".into(), String::new()],
-        };
+        let mut counts = [0; 256];
+        points.iter().for_each(|point| counts[usize::from(point.series)] += 1);
+        series.iter_mut().for_each(|series| series.count = counts[series.index]);
+        let mut operations: Vec<_> = aligned.shown().flat_map(|run| operations(aligned, run)).collect();
+        operations.sort_by(|(a, _), (b, _)| a.x.total_cmp(&b.x));
+        let lengths = || operations.iter().map(|(operation, _)| operation.took);
+        let total = aligned.shown().map(|run| aligned.log(run).requests.len()).sum();
         Dots {
             points,
             series,
-            levels: (level(shortest).into(), level(longest).into()),
-            traces_only,
+            levels: (level(lengths().fold(shortest, Ord::min)).into(), level(lengths().fold(longest, Ord::max)).into()),
+            traces_only: traces_only && operations.is_empty(),
             troubles,
-            emptiness,
+            total,
+            absence: (total == 0).then(|| why_no_requests(aligned)),
+            is_folded: total == 0 && operations.is_empty(),
+            operations: (operations.into_iter())
+                .filter(|(operation, record)| filtered.any(operation.selection.run, [*record].into_iter()))
+                .map(|(operation, _)| operation)
+                .collect(),
+            analyses: aligned.analyses.clone(),
         }
     }
+}
+
+/// Those that lie on the axis.
+fn operations(aligned: &AlignedRuns, run: usize) -> impl Iterator<Item = (Operation, RecordId)> {
+    let (log, (from, to)) = (aligned.log(run), aligned.analyses[run].bars.extent);
+    log.observations_within(from, to).iter().filter_map(move |line| {
+        let Fact::Etcd { event: event @ (EtcdEvent::SlowApply | EtcdEvent::SlowSync), took } = line.fact else {
+            return None;
+        };
+        let selection = Selection { run, target: Target::record(log, line.record) };
+        let operation = Operation { x: aligned.x(run, line.time - took), event, took, selection };
+        (took > Span::ZERO).then_some((operation, line.record))
+    })
 }
 
 /// The series of each numbered value. A name keeps its colour from log to log, unless two want the same.
@@ -145,13 +185,12 @@ fn assign_series(log: &Log, facet: Facet, values: &mut Values, series: &mut Vec<
         let verb = Verb::ALL.iter().position(|verb| facet == Facet::Verb && verb.label() == text);
         let index = verb.or_else(|| free.next()).unwrap_or(NAMED_SERIES);
         series_of[value] = index as u8;
-        series.push(Series { index, label: text.into(), count: counts[value], is_value: true });
+        series.push(Series { index, label: text.into(), count: 0, is_value: true });
     }
-    let rest: usize = ranked.iter().skip(named).map(|value| counts[*value]).sum();
-    series.extend((rest > 0).then(|| Series {
+    series.extend((ranked.len() > named).then(|| Series {
         index: NAMED_SERIES,
         label: "others".into(),
-        count: rest,
+        count: 0,
         is_value: false,
     }));
     series_of
@@ -179,27 +218,21 @@ fn trouble_marks<'a>(aligned: &'a AlignedRuns, run: usize, filtered: &'a Filtere
     })
 }
 
-fn emptiness(aligned: &AlignedRuns) -> [String; 2] {
-    let turn_on = "Add --v=2 to the kube-apiserver flags to trace slow requests.";
-    let lines = match aligned.shown().filter_map(|run| aligned.analyses[run].run.minor_release()).max() {
-        _ if aligned.shown().all(|run| {
-            aligned.analyses[run].run.boots.iter().all(|boot| boot.start_seen && boot.serving.is_none())
-        }) =>
-        {
-            ["No request is timed: the apiserver is not seen to reach serving.", ""]
+fn why_no_requests(aligned: &AlignedRuns) -> &'static str {
+    let runs = || aligned.shown().map(|run| &aligned.analyses[run].run);
+    match runs().filter_map(|run| run.minor_release()).max() {
+        _ if runs().all(|run| run.log.summary.records() == 0) => {
+            "These files time none. For requests, add an audit log, or the control plane's log at -v=2."
         }
-        Some(31..) => [
-            "No request is timed: from Kubernetes 1.31 nothing is traced below -v=2. That does not mean the API was fast.",
-            turn_on,
-        ],
-        Some(_) => [
-            "No request is traced in this log.",
-            "Only requests of 500 ms or more are, and time spent queueing or authenticating does not count.",
-        ],
-        None => [
-            "No request is traced here. Only those of 500 ms or more are, and from Kubernetes 1.31 only at -v=2.",
-            turn_on,
-        ],
-    };
-    lines.map(str::to_owned)
+        _ if runs().flat_map(|run| &run.boots).all(|boot| boot.start_seen && boot.serving.is_none()) => {
+            "The apiserver is not seen to reach serving."
+        }
+        Some(31..) => {
+            "From Kubernetes 1.31 none is traced by default, however slow. Add --v=2 to the kube-apiserver flags."
+        }
+        Some(_) => "Only those of 500 ms or more are traced, not counting queues. For all, add an audit log or --v=3.",
+        None => {
+            "Only those of 500 ms or more are traced, and from Kubernetes 1.31 only with --v=2 in the kube-apiserver flags."
+        }
+    }
 }

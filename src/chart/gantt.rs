@@ -2,7 +2,7 @@
 
 use super::marks::{Mark, draw_marks};
 use super::pen::Font;
-use super::rows::{Band, Emphasis, Row, Rows};
+use super::rows::{Band, Emphasis, Priority, Row, Rows};
 use super::{AXIS_HEIGHT, Frame, Hit, Ink, Pen, Shape};
 use crate::analysis::compare::letter;
 use crate::view::{Selection, Window};
@@ -28,7 +28,7 @@ pub fn draw_header(pen: Pen, frame: &Frame, rows: &Rows) {
 
 /// The right edge of each column of figures that there is room for.
 fn figure_columns(frame: &Frame) -> Vec<f64> {
-    if frame.is_narrow() { vec![frame.width - 4.0] } else { vec![frame.width - 74.0, frame.width - 12.0] }
+    if frame.is_narrow() { vec![frame.width - 4.0] } else { vec![frame.width - 79.0, frame.width - 12.0] }
 }
 
 /// Those of one run that overlap a range, or all.
@@ -73,28 +73,37 @@ impl Gantt<'_> {
             self.draw_row(pen.below(index as f64 * row_height - self.scroll), row, index > 0);
         }
         let (pinned, top) = self.pinned();
-        let below =
-            self.rows.rows.len().saturating_sub(((self.scroll + top + 2.0) / row_height) as usize + pinned.len());
         for (index, row) in pinned.into_iter().enumerate() {
             let pen = pen.below(top + index as f64 * row_height);
             pen.rect((0.0, 0.0), (frame.width, row_height), Ink::Paper, 1.0);
             self.draw_row(pen, row, true);
         }
-        for (rows, arrow, y) in [(first, '↑', 11.0), (below, '↓', top - 11.0)] {
-            if rows > 1 && !frame.is_narrow() {
-                let (label, x) = (format!("{} {arrow}", crate::words::count(rows, "more row")), frame.right - 8.0);
-                let width = Font::SMALL.width(&label) + 10.0;
-                pen.rect((x + 6.0 - width, y - 8.0), (width, 16.0), Ink::Grid, 1.0);
-                pen.text(&label, (x, y), Font::SMALL.right().ink(Ink::Text));
+        let has_more_below = self.scroll + self.height + 2.0 < self.rows.height();
+        for (has_more, shape, y) in [(self.scroll > 2.0, Shape::Up, 6.0), (has_more_below, Shape::Down, top - 6.0)] {
+            if has_more {
+                pen.shape(shape, (frame.right + 5.0, y), 3.0, Ink::Accent, 1.0);
             }
         }
+    }
+
+    /// The labels of the rows that lie wholly between two heights of the chart.
+    pub fn labels_between(&self, from: f64, to: f64) -> Vec<&str> {
+        let ((pinned, top), height) = (self.pinned(), self.rows.row_height);
+        let is_within = |y: f64, end: f64| y > from.max(0.0) - 0.6 && y + height < to.min(end) + 0.6;
+        let rows = self.rows.rows.iter().enumerate();
+        let scrolled = rows.filter(|(index, _)| is_within(*index as f64 * height - self.scroll, top));
+        let held =
+            pinned.into_iter().enumerate().filter(|(index, _)| is_within(top + *index as f64 * height, self.height));
+        let rows = scrolled.map(|(_, row)| &**row).chain(held.map(|(_, row)| row));
+        rows.map(|row| row.label.text.as_str()).filter(|label| !label.is_empty()).collect()
     }
 
     /// The lanes that are held at the bottom, and where they begin.
     fn pinned(&self) -> (Vec<&Row>, f64) {
         let (rows, row_height) = (&self.rows.rows, self.rows.row_height);
         let hidden = rows.iter().skip(((self.scroll + self.height + 1.0) / row_height) as usize);
-        let pinned: Vec<&Row> = hidden.filter(|row| row.is_pinned && self.height > row_height * 8.0).collect();
+        let pinned: Vec<&Row> =
+            hidden.filter(|row| row.is_pinned && self.height > row_height * 8.0).map(|row| &**row).collect();
         let top = self.height - pinned.len() as f64 * row_height;
         (pinned, top)
     }
@@ -104,8 +113,7 @@ impl Gantt<'_> {
         let middle = height / 2.0;
         let (is_dimmed, is_strong) = (row.emphasis == Emphasis::Dimmed, row.emphasis == Emphasis::Strong);
         // In a comparison a band would pass for a bar, so a row has only those that touch its own.
-        let covered = || row.marks.iter().map(|mark| Window { start: mark.start, end: mark.end }).reduce(Window::union);
-        if let Some(own) = row.label.run.and_then(|run| Some((run, covered()?))) {
+        if let Some(own) = row.label.run.and_then(|run| Some((run, row.covered()?))) {
             draw_stalls(pen, &frame, (&self.rows.stalls, Some(own)), height, self.selection);
         }
         if is_ruled && !row.label.continues {
@@ -129,7 +137,8 @@ impl Gantt<'_> {
         let taken = draw_marks(pen, &frame, &row.marks, height, if is_dimmed { 0.2 } else { 1.0 }, self.selection);
         let (note, font) =
             (&row.caption.note, Font::SMALL.bold(is_strong).ink(if is_strong { Ink::Text } else { Ink::Muted }));
-        if let Some((from, to)) = taken.filter(|_| !is_dimmed) {
+        let is_repeat = frame.is_narrow() && *note == row.caption.figures[0];
+        if let Some((from, to)) = taken.filter(|_| !is_dimmed && !is_repeat) {
             let (after, before) = (frame.right - to - 8.0, from - frame.left - 8.0);
             if after >= font.width(note) || (after >= before && after > 120.0) {
                 pen.text(&font.fit(note, after), (to + 6.0, middle), font);
@@ -146,7 +155,7 @@ impl Gantt<'_> {
         if let Some(fold) = &row.fold {
             pen.shape(if fold.is_open { Shape::Down } else { Shape::Right }, (x - 8.0, middle), 3.0, Ink::Muted, 1.0);
         }
-        let ink = if row.emphasis == Emphasis::Dimmed {
+        let ink = if row.emphasis == Emphasis::Dimmed || row.label.is_aside {
             Ink::Muted
         } else if is_selected {
             Ink::Accent
@@ -155,7 +164,7 @@ impl Gantt<'_> {
         };
         let font = Font { size: if self.frame.is_narrow() { 11.0 } else { 12.0 }, ..Font::LABEL }
             .ink(ink)
-            .bold(row.label.is_heading);
+            .bold(row.label.is_heading || row.priority == Priority::Named);
         let room = self.frame.left - x - if row.label.run.is_none() { 6.0 } else { 20.0 };
         pen.text(&font.fit(&row.label.text, room), (x, middle), font);
         if let Some(run) = row.label.run {
@@ -166,7 +175,7 @@ impl Gantt<'_> {
     pub fn hit(&self, x: f64, y: f64) -> Option<Hit> {
         let (pinned, top) = self.pinned();
         let held = pinned.get(((y - top) / self.rows.row_height) as usize).filter(|_| y >= top).copied();
-        let row = held.or(self.rows.rows.get(((y + self.scroll) / self.rows.row_height) as usize))?;
+        let row = held.or(self.rows.rows.get(((y + self.scroll) / self.rows.row_height) as usize).map(|row| &**row))?;
         let mut hit = Hit { selection: row.selection, tip: row.caption.tip.clone(), ..Hit::default() };
         if x < self.frame.left {
             hit.fold = row.fold.as_ref().map(|fold| fold.key.clone());
@@ -184,6 +193,9 @@ impl Gantt<'_> {
         {
             hit.selection = Some(*selection);
             hit.tip = vec![row.caption.tip.first().unwrap_or(&row.label.text).clone(), about.clone()];
+        } else if let Some(stall) = self.stall_in(row, x).filter(|_| row.marks.iter().all(|mark| distance(mark) > 2.0))
+        {
+            return Some(stall);
         } else if let Some(focus) = row.zoom {
             hit.tip.push("click to zoom in".into());
             hit.zoom =
@@ -191,4 +203,19 @@ impl Gantt<'_> {
         }
         Some(hit)
     }
+
+    fn stall_in(&self, row: &Row, x: f64) -> Option<Hit> {
+        let covered = row.covered().filter(|_| self.rows.is_comparison);
+        let is_drawn = |band: &&Band| {
+            let touches = || covered.is_some_and(|covered| covered.overlaps(band.start, band.end));
+            !self.rows.is_comparison || (row.label.run == Some(band.selection.run) && touches())
+        };
+        stall_at(&self.frame, self.rows.stalls.iter().filter(is_drawn), x)
+    }
+}
+
+pub fn stall_at<'a>(frame: &Frame, stalls: impl Iterator<Item = &'a Band>, x: f64) -> Option<Hit> {
+    let distance = |band: &&Band| (frame.x(band.start) - x).max(x - frame.x(band.end));
+    let band = stalls.filter(|band| distance(band) <= 3.0).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+    Some(Hit { selection: Some(band.selection), tip: band.tip.clone(), ..Hit::default() })
 }

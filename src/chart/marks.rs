@@ -39,10 +39,11 @@ pub fn draw_marks(
     opacity: f64,
     selection: Option<Selection>,
 ) -> Option<(f64, f64)> {
-    let (top, thickness, middle) = (3.5, height - 7.0, height / 2.0);
+    let top = (height * 0.18).round();
+    let (thickness, middle) = (height - 2.0 * top, height / 2.0);
     let mut taken: Option<(f64, f64)> = None;
     let mut last_drawn = [(f64::MIN, f64::MIN); Texture::COUNT];
-    for mark in marks {
+    for (index, mark) in marks.iter().enumerate() {
         let Some((x, width)) = frame.clip(mark.start, mark.end, 2.0) else { continue };
         let is_selected = mark.own.as_ref().is_some_and(|own| Some(own.0) == selection);
         // A lane can hold far more marks than it has pixels.
@@ -52,7 +53,11 @@ pub fn draw_marks(
         }
         *last = (x, x + width);
         match mark.texture {
-            _ if mark.block.is_some() => draw_block(pen, frame, mark, (x, width), height),
+            _ if mark.block.is_some() => {
+                // Blocks come in order of start, and the next may be drawn over this one.
+                let uncovered = marks.get(index + 1).map_or(width, |next| width.min(frame.x(next.start) - x));
+                draw_block(pen, frame, mark, (x, width), uncovered, height)
+            }
             Texture::Solid => pen.rect((x, top), (width, thickness), mark.ink, 0.85 * opacity),
             Texture::Pale => {
                 pen.rect((x, top), (width, thickness), mark.ink, if width < 4.0 { 0.8 } else { 0.35 } * opacity)
@@ -85,7 +90,7 @@ pub fn draw_marks(
     taken
 }
 
-fn draw_block(pen: Pen, frame: &Frame, mark: &Mark, (x, width): (f64, f64), height: f64) {
+fn draw_block(pen: Pen, frame: &Frame, mark: &Mark, (x, width): (f64, f64), room: f64, height: f64) {
     let Some(block) = &mark.block else { return };
     pen.rect((x, 2.0), (width, height - 3.0), Ink::Paper, 1.0);
     let right = x + (width - 1.0).max(1.0);
@@ -97,9 +102,9 @@ fn draw_block(pen: Pen, frame: &Frame, mark: &Mark, (x, width): (f64, f64), heig
         // Faint, so that the name on it stays readable.
         pen.hatch((from, 2.0), (right - from, height - 3.0), mark.ink, 0.65);
     }
-    if width > 34.0 {
+    if room > 34.0 {
         let font = Font { size: 10.5, ..Font::LABEL };
-        let in_full = mark.own.as_ref().map(|(_, about)| about).filter(|about| font.width(about) < width - 10.0);
-        pen.text(&font.fit(in_full.unwrap_or(&block.name), width - 2.0), (x + 3.0, height / 2.0 + 0.5), font);
+        let in_full = mark.own.as_ref().map(|(_, about)| about).filter(|about| font.width(about) < room - 10.0);
+        pen.text(&font.fit(in_full.unwrap_or(&block.name), room - 3.0), (x + 3.0, height / 2.0 + 0.5), font);
     }
 }

@@ -6,6 +6,8 @@
 mod axis;
 pub mod dots;
 pub mod gantt;
+pub mod keys;
+mod labels;
 mod marks;
 pub mod overview;
 mod pen;
@@ -15,6 +17,8 @@ pub mod scatter;
 mod theme;
 
 pub use axis::{AXIS_HEIGHT, Frame};
+#[cfg(test)]
+pub use pen::{Font, Surface};
 pub use pen::{LINE_HEIGHT, Pen, Shape};
 pub use theme::{Ink, Theme};
 

@@ -11,7 +11,11 @@ pub fn draw(pen: Pen, aligned: &AlignedRuns, frame: &Frame) {
     let whole = frame.showing(aligned.extent());
     let (top, height) = (4.0, HEIGHT - 6.0);
     pen.text(
-        if frame.is_narrow() { "whole log" } else { "whole log, with warnings" },
+        if frame.is_narrow() || aligned.shown().all(|run| aligned.log(run).summary.records() == 0) {
+            "whole log"
+        } else {
+            "whole log, with warnings"
+        },
         (12.0, top + height / 2.0),
         Font::SMALL,
     );

@@ -102,7 +102,7 @@ impl Font {
             '\u{2e80}'.. => 1.05,
             _ => 0.61,
         };
-        text.chars().map(em).sum::<f64>() * self.size * if self.bold { 1.06 } else { 1.0 }
+        text.chars().map(em).sum::<f64>() * self.size * if self.bold { 1.12 } else { 1.0 }
     }
 
     /// `text`, cut with an ellipsis where it is wider than `room`.

@@ -2,12 +2,14 @@
 
 use super::dots::Dots;
 use super::gantt::{self, Gantt};
+use super::keys::{self, Key};
 use super::marks::{Mark, draw_marks};
 use super::pen::Font;
 use super::rows::{Folds, Rows};
-use super::scatter::Scatter;
+use super::scatter::{self, Scatter};
 use super::{AXIS_HEIGHT, Frame, Ink, Pen, Shape, Theme};
 use crate::analysis::bars::Texture;
+use crate::time::Span;
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, View, Window};
 use crate::words;
@@ -22,13 +24,14 @@ const LEGEND_HEIGHT: f64 = 34.0;
 pub struct Picture {
     title: String,
     summary: Vec<String>,
+    keys: Vec<Key>,
     rows: Rows,
     dots: Dots,
     frame: Frame,
 }
 
 /// Breaks `text` at spaces into lines of at most `room`.
-pub fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
+fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {
@@ -50,9 +53,19 @@ impl Picture {
                 .then(|| format!("The first {MOST_ROWS} of {} rows are drawn.", words::number(rows.rows.len()))),
         );
         summary.extend((!view.filter.is_empty()).then(|| "A filter is in force.".into()));
+        let (window, extent) = (aligned.window(view.zoom), aligned.extent());
+        let [part, whole] = [window, extent].map(|window| Span::from_secs(window.length()));
+        summary.extend((window != extent).then(|| format!("The axis shows {part} of {whole}.")));
         rows.rows.truncate(MOST_ROWS);
-        let frame = Frame::new(aligned, WIDTH, aligned.window(view.zoom), view.clock);
-        Picture { title: aligned.title(), summary, rows, dots: Dots::new(aligned, filtered, view.colour), frame }
+        let frame = Frame::new(aligned, WIDTH, window, view.clock);
+        Picture {
+            title: aligned.title(),
+            summary,
+            keys: keys::of(aligned),
+            rows,
+            dots: Dots::new(aligned, filtered, view.colour),
+            frame,
+        }
     }
 
     fn head_height(&self) -> f64 {
@@ -60,7 +73,11 @@ impl Picture {
     }
 
     pub fn height(&self) -> f64 {
-        self.head_height() + AXIS_HEIGHT + self.rows.height() + LEGEND_HEIGHT + SCATTER_HEIGHT + 8.0
+        self.head_height() + AXIS_HEIGHT + self.rows.height() + LEGEND_HEIGHT + self.scatter_height() + 8.0
+    }
+
+    fn scatter_height(&self) -> f64 {
+        if self.dots.is_folded { scatter::least_height(&self.dots, 0.0) } else { SCATTER_HEIGHT }
     }
 
     pub fn draw(&self, pen: Pen) {
@@ -77,7 +94,8 @@ impl Picture {
         Gantt { rows: &self.rows, frame: self.frame, scroll: 0.0, height: self.rows.height(), selection: None }
             .draw(pen);
         let pen = pen.below(self.rows.height() + LEGEND_HEIGHT);
-        pen.text("Request duration", (12.0, -14.0), Font::LABEL.bold(true));
+        let heading = if self.dots.absence.is_some() { "No requests to plot" } else { "Request duration" };
+        pen.text(heading, (12.0, -14.0), Font::LABEL.bold(true));
         let mut x = self.frame.left + 4.0;
         for series in &self.dots.series {
             let label = format!("{} {}", Font::SMALL.fit(&series.label, 130.0), words::number(series.count));
@@ -85,23 +103,29 @@ impl Picture {
             pen.text(&label, (x + 9.0, -14.0), Font::SMALL);
             x += Font::SMALL.width(&label) + 26.0;
         }
+        if !self.dots.operations.is_empty() {
+            pen.ring(x, -14.0, 2.6, Ink::Caution);
+            pen.text(
+                &format!("slow in etcd {}", words::number(self.dots.operations.len())),
+                (x + 9.0, -14.0),
+                Font::SMALL,
+            );
+        }
+        pen.text(self.dots.absence.unwrap_or_default(), (self.frame.right, -14.0), Font::SMALL.right());
         let (dots, stalls) = (&self.dots, &self.rows.stalls);
-        Scatter { dots, stalls, frame: self.frame, height: SCATTER_HEIGHT, selection: None, selected_at: None }
+        Scatter { dots, stalls, frame: self.frame, height: self.scatter_height(), selection: None, selected_at: None }
             .draw(pen);
     }
 
     fn draw_bar_legend(&self, pen: Pen) {
-        let pixels = self.frame.showing(Window { start: self.frame.left, end: self.frame.right });
-        let keys = [
-            (Texture::Solid, Ink::Component, "measured"),
-            (Texture::Hatched, Ink::Component, "inferred (~)"),
-            (Texture::Arrow, Ink::Component, "open-ended"),
-            (Texture::Pale, Ink::Caution, "stall or outage"),
-        ];
-        for (index, (texture, ink, label)) in keys.into_iter().enumerate() {
-            let start = self.frame.left + index as f64 * 120.0;
-            draw_marks(pen, &pixels, &[Mark::new(start, start + 24.0, texture, ink)], 18.0, 1.0, None);
-            pen.text(label, (start + 30.0, 9.0), Font::SMALL);
+        let mut pixels = self.frame.showing(Window { start: 0.0, end: WIDTH });
+        (pixels.left, pixels.right) = (0.0, WIDTH);
+        let mut x = 12.0;
+        for key in &self.keys {
+            let start = if key.texture == Texture::Diamond { x + 10.0 } else { x };
+            draw_marks(pen, &pixels, &[Mark::new(start, x + 16.0, key.texture, key.ink)], 16.0, 1.0, None);
+            pen.text(key.label, (x + 20.0, 8.0), Font::SMALL);
+            x += Font::SMALL.width(key.label) + 30.0;
         }
     }
 

@@ -1,7 +1,8 @@
 //! Draws request durations on a log scale. Dots are binned by pixel first, so drawing is bounded by the plot's area.
 
-use super::dots::{self, Dots, Point};
-use super::gantt::draw_stalls;
+use super::dots::{self, Dots, Operation, Point};
+use super::gantt::{draw_stalls, stall_at};
+use super::labels::Labels;
 use super::marks::draw_marks;
 use super::pen::Font;
 use super::rows::Band;
@@ -11,7 +12,8 @@ use crate::model::SLOW;
 use crate::time::Span;
 use crate::view::facet::Facet;
 use crate::view::{AlignedRuns, Selection};
-use crate::words::{self, count};
+use crate::words;
+use itertools::Itertools;
 
 /// Up to this many visible dots are drawn one by one.
 const MOST_SHAPES: usize = 700;
@@ -32,6 +34,12 @@ pub struct Scatter<'a> {
     pub selected_at: Option<f64>,
 }
 
+/// The height that the scatter needs, of what it shares with the Gantt's rows.
+pub fn least_height(dots: &Dots, shared: f64) -> f64 {
+    let lane = if dots.troubles.is_empty() { 0.0 } else { TROUBLE_LANE };
+    if dots.is_folded { lane } else { lane + (shared * 0.27).clamp(100.0, 220.0).round() }
+}
+
 impl Scatter<'_> {
     fn top(&self) -> f64 {
         if self.dots.troubles.is_empty() { 0.0 } else { TROUBLE_LANE }
@@ -44,7 +52,7 @@ impl Scatter<'_> {
     /// `y = offset - level * scale`. There is room below the lowest dot for the note on the floor.
     fn scale(&self) -> (f64, f64) {
         let (low, high) = self.dots.levels;
-        let (top, bottom) = (self.top() + 16.0, self.bottom() - if self.dots.traces_only { 24.0 } else { 8.0 });
+        let (top, bottom) = (self.top() + 10.0, self.bottom() - if self.dots.traces_only { 19.0 } else { 8.0 });
         let scale = (bottom - top).max(1.0) / (high - low);
         (bottom + low * scale, scale)
     }
@@ -61,25 +69,26 @@ impl Scatter<'_> {
 
     pub fn draw(&self, pen: Pen) {
         let frame = &self.frame;
-        frame.draw_grid(pen, 0.0, self.bottom());
-        frame.draw_labels(pen, self.bottom());
-        pen.rect((frame.left, self.bottom()), (frame.plot_width(), 1.0), Ink::Muted, 0.5);
-        draw_stalls(pen, frame, (self.stalls, None), self.bottom(), self.selection);
+        if !self.dots.is_folded {
+            frame.draw_grid(pen, 0.0, self.bottom());
+            frame.draw_labels(pen, self.bottom());
+            pen.rect((frame.left, self.bottom()), (frame.plot_width(), 1.0), Ink::Muted, 0.5);
+            draw_stalls(pen, frame, (self.stalls, None), self.bottom(), self.selection);
+        }
         if !self.dots.troubles.is_empty() {
             let label = if frame.is_narrow() { "errors" } else { "timeouts ×, storage errors |" };
             pen.text(label, (frame.left - 8.0, TROUBLE_LANE / 2.0), Font::SMALL.right().ink(Ink::Failure));
             draw_marks(pen, frame, &self.dots.troubles, TROUBLE_LANE, 0.9, self.selection);
         }
-        if self.dots.points.is_empty() {
-            return self.draw_emptiness(pen);
+        if self.dots.is_folded {
+            return;
+        }
+        if self.dots.points.is_empty() && self.dots.operations.is_empty() {
+            let middle = (frame.left + frame.plot_width() / 2.0, (self.top() + self.bottom()) / 2.0);
+            return pen.text("No request passes the filter.", middle, Font::LABEL.centred().ink(Ink::Muted));
         }
         self.draw_scale(pen);
-        let visible = self.between(frame.window.start, frame.window.end);
-        if visible.len() <= MOST_SHAPES {
-            self.draw_shapes(pen, visible)
-        } else {
-            self.draw_cells(pen, visible)
-        }
+        self.draw_dots(pen);
         let selected = self.selection.filter(|selection| selection.target.kind == Kind::Request).zip(self.selected_at);
         if let Some((selection, at)) = selected.filter(|(_, at)| frame.window.overlaps(*at, *at)) {
             let y = self.y(dots::level(selection.target.length));
@@ -89,17 +98,49 @@ impl Scatter<'_> {
         }
     }
 
-    fn draw_emptiness(&self, pen: Pen) {
-        let room = if self.frame.is_narrow() { self.frame.width - 24.0 } else { self.frame.plot_width() };
-        let centre = if self.frame.is_narrow() { self.frame.width / 2.0 } else { self.frame.left + room / 2.0 };
-        let lines: Vec<String> =
-            self.dots.emptiness.iter().flat_map(|text| super::picture::wrap(text, Font::LABEL, room)).collect();
-        let top = (self.top() + self.bottom()) / 2.0 - (lines.len() as f64 - 1.0) * 9.0;
-        for (index, line) in lines.iter().enumerate() {
-            let (y, width) = (top + index as f64 * 18.0, Font::LABEL.width(line));
-            pen.rect((centre - width / 2.0, y - 9.0), (width, 18.0), Ink::Paper, 1.0);
-            pen.text(line, (centre, y), Font::LABEL.centred().ink(Ink::Muted));
+    fn draw_dots(&self, pen: Pen) {
+        let frame = &self.frame;
+        let lowest = self.bottom() - if self.dots.traces_only { 13.0 } else { 0.0 };
+        let mut labels = Labels::new((frame.left, self.top()), (frame.right + 6.0, lowest));
+        // One ring for all that would coincide.
+        let places = self.operations().map(|(at, _)| at).unique_by(|(x, y)| ((x / 3.0) as i32, (y / 3.0) as i32));
+        for (x, y) in places {
+            pen.ring(x, y, 2.6, Ink::Caution);
+            labels.avoid((x, y), 3.0);
         }
+        let visible = self.between(frame.window.start, frame.window.end);
+        let clusters = if visible.len() <= MOST_SHAPES {
+            self.draw_shapes(pen, visible, &mut labels)
+        } else {
+            self.draw_cells(pen, visible);
+            Vec::new()
+        };
+        if let Some(slowest) = visible.iter().max_by(|a, b| a.level().total_cmp(&b.level())) {
+            let font = Font::SMALL.ink(Ink::Text);
+            let name = font.fit(&self.name(slowest), frame.plot_width() * 0.5);
+            labels.insist(pen, &name, self.place(slowest), font);
+        }
+        let largest = clusters.into_iter().filter(|(.., members)| *members > 1).k_largest_by_key(60, |it| it.2);
+        for ((left, y), right, members) in largest {
+            labels.write(pen, &format!("×{members}"), (left, right), y, Font { size: 10.5, ..Font::SMALL });
+        }
+    }
+
+    fn place(&self, point: &Point) -> (f64, f64) {
+        (self.frame.x(point.x), self.y(point.level()))
+    }
+
+    /// `POST pods · 5.5 s`
+    fn name(&self, point: &Point) -> String {
+        let log = self.dots.analyses[usize::from(point.run)].log();
+        let request = &log.requests[point.index as usize];
+        format!("{} {} · {}", Facet::Verb.value(log, request), Facet::Resource.value(log, request), request.duration)
+    }
+
+    /// Those in view, with their places.
+    fn operations(&self) -> impl Iterator<Item = ((f64, f64), &Operation)> {
+        let visible = self.dots.operations.iter().filter(|it| self.frame.window.overlaps(it.x, it.x));
+        visible.map(|it| ((self.frame.x(it.x), self.y(dots::level(it.took))), it))
     }
 
     fn draw_scale(&self, pen: Pen) {
@@ -112,7 +153,7 @@ impl Scatter<'_> {
         for tick in [SLOW].iter().chain(ticks.iter().filter(is_decade)).chain(&ticks) {
             let y = self.y(dots::level(*tick));
             let lowest = if self.dots.traces_only { floor + 1.0 } else { self.bottom() - 4.0 };
-            if y > self.top() + 6.0 && y < lowest && taken.iter().all(|other| (other - y).abs() > 17.0) {
+            if y > self.top() + 6.0 && y < lowest && taken.iter().all(|other| (other - y).abs() > 15.0) {
                 taken.push(y);
                 pen.rect((frame.left, y), (frame.plot_width(), 0.0), Ink::Grid, 1.0);
                 pen.text(
@@ -122,6 +163,9 @@ impl Scatter<'_> {
                 );
             }
         }
+        if self.dots.total == 0 {
+            return;
+        }
         pen.dashes(frame.left, frame.right, floor, Ink::Muted, 0.8);
         if self.dots.traces_only {
             let note = if frame.is_narrow() {
@@ -130,16 +174,18 @@ impl Scatter<'_> {
                 "Requests under 500 ms are not traced, so none can appear below this line"
             };
             pen.rect((frame.left, floor), (frame.plot_width(), self.bottom() - floor), Ink::Muted, 0.08);
-            pen.text(note, (frame.left + frame.plot_width() / 2.0, self.bottom() - 10.0), Font::SMALL.centred());
+            pen.text(note, (frame.left + frame.plot_width() / 2.0, self.bottom() - 7.5), Font::SMALL.centred());
         } else if !frame.is_narrow() {
             pen.text("traced from here up", (frame.right + 8.0, floor), Font::SMALL);
         }
     }
 
-    fn draw_shapes(&self, pen: Pen, points: &[Point]) {
+    /// Returns the clusters of dots: where each begins, how far right it reaches, and its size.
+    fn draw_shapes(&self, pen: Pen, points: &[Point], labels: &mut Labels) -> Vec<((f64, f64), f64, usize)> {
         let mut clusters: Vec<((f64, f64), f64, usize)> = Vec::new();
         for point in points {
-            let (at, series) = ((self.frame.x(point.x), self.y(point.level())), usize::from(point.series));
+            let (at, series) = (self.place(point), usize::from(point.series));
+            labels.avoid(at, RADIUS);
             pen.shape(Shape::of_series(series), at, RADIUS, Ink::Series(series), 0.85);
             let near = clusters.iter_mut().rev().take_while(|(first, ..)| at.0 - first.0 < CLUSTER);
             match near.into_iter().find(|(first, ..)| (at.1 - first.1).abs() < CLUSTER * 0.7) {
@@ -147,31 +193,7 @@ impl Scatter<'_> {
                 None => clusters.push((at, at.0, 1)),
             }
         }
-        // A count is written only where it covers no other dot or count, the largest first.
-        let mut occupied: Vec<(f64, f64)> = clusters.iter().map(|(at, ..)| *at).collect();
-        clusters.sort_by_key(|(.., members)| std::cmp::Reverse(*members));
-        for ((left, y), right, members) in clusters.into_iter().filter(|(.., members)| *members > 1).take(60) {
-            let (label, font) = (format!("×{members}"), Font { size: 10.5, ..Font::LABEL });
-            let half = font.width(&label) / 2.0;
-            let is_free = |(x, y): &(f64, f64)| {
-                occupied.iter().all(|other| (other.0 - x).abs() > half + 4.0 || (other.1 - y).abs() > 10.0)
-            };
-            let places = [
-                (right + 7.0 + half, y),
-                (right + 7.0 + half, y - 9.0),
-                (right + 7.0 + half, y + 9.0),
-                (left, y - 12.0),
-                (left - 7.0 - half, y),
-            ];
-            if let Some(at) = places
-                .into_iter()
-                .filter(|(x, _)| x - half > self.frame.left && x - half < self.frame.right + 8.0)
-                .find(is_free)
-            {
-                pen.text(&label, at, font.centred());
-                occupied.extend([(at.0 - half, at.1), (at.0 + half, at.1)]);
-            }
-        }
+        clusters
     }
 
     /// One cell for all dots in a few pixels: the more there are, the stronger. It has a series' colour if most of
@@ -195,7 +217,7 @@ impl Scatter<'_> {
         };
         if !self.frame.is_narrow() {
             for (index, line) in ["stronger: more", "grey: a mixture"].into_iter().enumerate() {
-                pen.text(line, (self.frame.right + 8.0, self.top() + 16.0 + index as f64 * 15.0), Font::SMALL);
+                pen.text(line, (12.0, self.top() + 10.0 + index as f64 * 15.0), Font::SMALL);
             }
         }
         // Equal neighbours become one rectangle, and equal colours are drawn together: changing colour is what costs.
@@ -222,7 +244,7 @@ impl Scatter<'_> {
 
     pub fn hit(&self, aligned: &AlignedRuns, x: f64, y: f64) -> Option<Hit> {
         let frame = &self.frame;
-        if x < frame.left - RADIUS || x > frame.right + RADIUS || y > self.bottom() {
+        if x < frame.left - RADIUS || x > frame.right + RADIUS || y > self.bottom().max(self.top()) {
             return None;
         }
         let hit = |selection, tip| Some(Hit { selection: Some(selection), tip, ..Hit::default() });
@@ -239,25 +261,20 @@ impl Scatter<'_> {
             let (run, others) = (usize::from(point.run), near.count() - 1);
             let log = aligned.log(run);
             let request = &log.requests[point.index as usize];
-            let [verb, resource, client, cause] = Facet::ALL.map(|facet| facet.value(log, request));
-            let mut tip = vec![
-                format!("{verb} {resource} · {}", request.duration),
-                format!("{client}, at {}", log.moment(request.start)),
-            ];
+            let [client, cause] = [Facet::Client, Facet::Cause].map(|facet| facet.value(log, request));
+            let mut tip = vec![self.name(point), format!("{client}, at {}", log.moment(request.start))];
             tip.extend((request.duration >= SLOW).then(|| format!("mostly {cause}")));
             tip.extend(aligned.comparison.as_ref().map(|comparison| format!("run {}", comparison.name(run))));
             tip.extend((others > 0).then(|| format!("and {} more here; zoom in to part them", words::number(others))));
             return hit(Selection { run, target: Target::request(log, request) }, tip);
         }
-        let band = self.stalls.iter().find(|band| frame.x(band.start) - 3.0 <= x && x <= frame.x(band.end) + 3.0)?;
-        let (run, log) = (&aligned.analyses[band.selection.run].run, aligned.log(band.selection.run));
-        let stall = run.stalls.iter().find(|stall| stall.target(log) == band.selection.target)?;
-        hit(
-            band.selection,
-            vec![
-                format!("Stall · {}", stall.length()),
-                format!("{}, cause {}", count(stall.requests.len(), "request"), stall.cause.label(log)),
-            ],
-        )
+        let near = self.operations().map(|(at, operation)| ((at.0 - x).hypot(at.1 - y), operation));
+        if let Some((_, it)) = near.filter(|(distance, _)| *distance < CLUSTER).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            return hit(
+                it.selection,
+                vec![format!("etcd: {} · {}", it.event.label(), it.took), "from its own log".into()],
+            );
+        }
+        stall_at(frame, self.stalls.iter(), x)
     }
 }

@@ -42,7 +42,8 @@ pub fn report(aligned: &AlignedRuns) -> String {
     }
     text += "## Findings\n\n";
     for (rank, finding) in aligned.findings().iter().enumerate() {
-        text += &format!("{}. {} _{}_\n", rank + 1, plain(&finding.text), plain(&finding.next));
+        let hint = if finding.next.is_empty() { String::new() } else { format!(" _{}_", plain(&finding.next)) };
+        text += &format!("{}. {}{hint}\n", rank + 1, plain(&finding.text));
     }
     text + &outline::tables(aligned).iter().map(table).join("")
 }

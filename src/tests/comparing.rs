@@ -59,11 +59,11 @@ fn a_shorter_run_is_last_seen_before_what_came_next() {
 }
 
 #[test]
-fn a_bar_that_ends_at_another_component_is_flagged_and_kept_out_of_the_headline() {
+fn a_bar_that_ends_at_another_component_is_flagged() {
     let comparison = compare("openstack-keystone-a", "ceph-csi");
     assert_eq!(find(&comparison, "envoy-gateway").unlike, Some(["cert-manager", "ceph-csi-rbd"]));
     assert!(says(&comparison, &["envoy-gateway is not like for like"]));
-    assert!(!comparison.findings[0].text.contains("envoy-gateway"));
+    assert!(comparison.findings[0].text.contains("envoy-gateway (+1m 09s, not like for like)"));
 }
 
 #[test]
@@ -116,4 +116,44 @@ fn times_settle_whether_dropped_files_belong() {
     assert_eq!(relation::of(&first.run, &second.run), Relation::SameRun);
     assert_eq!(relation::of(&first.run, &sample("ceph-csi").run), Relation::AnotherRun);
     assert_eq!(relation::of(&first.run, &analysis(lines[500..].join("\n")).run), Relation::Unclear);
+}
+
+#[test]
+fn the_headline_accounts_for_the_difference_in_span() {
+    use crate::analysis::findings::Claim;
+    use crate::analysis::findings::claims::comparison::ComparisonClaim;
+    for (baseline, other) in itertools::iproduct!(SAMPLES, SAMPLES) {
+        let headline = compare(baseline, other).findings.remove(0);
+        let Claim::Comparison(ComparisonClaim::SpanDifference(claim)) = headline.claim else {
+            panic!("{}", headline.text)
+        };
+        let parts =
+            claim.largest.iter().map(|(_, delta)| *delta).chain(claim.stopped.map(|it| it.delta)).chain(claim.rest);
+        let unsaid = (claim.delta - parts.sum::<Span>()).abs();
+        assert!(unsaid < Span::secs(2).max(claim.delta.abs().times(0.1)), "{}", headline.text);
+    }
+    assert!(says(&compare("ceph-csi", "stops-at-gateway"), &["1m 30s less", "B stopped early, during envoy-gateway"]));
+    assert!(says(&compare("stops-at-gateway", "ceph-csi"), &["1m 30s more", "A stopped early, during envoy-gateway"]));
+    assert!(says(&compare("openstack-keystone-a", "openstack-keystone-b"), &["largest", "keystone (−4.7 s)"]));
+}
+
+#[test]
+fn crashes_and_restarts_of_one_run_come_first() {
+    let crash = line(2.0, "no storage").replacen('I', "F", 1);
+    let [calm, restarted, crashed] =
+        [boot(0.0), boot(0.0) + &boot(30.0), boot(0.0) + &crash + &boot(30.0)].map(analysis);
+    let first = |runs: &[&Arc<Analysis>]| {
+        comparison_of(&runs.iter().copied().cloned().collect::<Vec<_>>(), 0).findings.remove(0).text
+    };
+    assert_eq!(first(&[&calm, &crashed]), "Only in B, the apiserver exited with a fatal error at +0:02: “no storage”.");
+    assert_eq!(first(&[&restarted, &calm]), "Only in A, the apiserver restarted at +0:30.");
+    assert!(first(&[&calm, &restarted, &restarted]).starts_with("In B, unlike in A,"));
+    assert!(first(&[&crashed, &crashed]).contains("spans"));
+}
+
+#[test]
+fn only_is_true_of_all_runs() {
+    let comparison = comparison_of(&["stops-at-gateway", "openstack-keystone-a", "openstack-full"].map(sample), 0);
+    assert!(says(&comparison, &["Only B and C have", "keystone"]) && says(&comparison, &["Only C has", "cinder"]));
+    assert!(!says(&comparison, &["Only B has"]));
 }

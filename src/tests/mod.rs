@@ -9,6 +9,7 @@ mod exports;
 mod findings;
 mod formats;
 mod installers;
+mod layout;
 mod links;
 mod masking;
 mod pods;

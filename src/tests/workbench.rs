@@ -111,7 +111,7 @@ fn a_click_finds_what_is_drawn_there() {
         Scatter { dots: &dots, stalls: &rows.stalls, frame, height: 200.0, selection: None, selected_at: None };
     let slowest = aligned.log(0).requests.iter().max_by_key(|request| request.duration).unwrap();
     assert_eq!(
-        scatter.hit(&aligned, frame.x(2.14), 16.0).unwrap().selection.unwrap().target,
+        scatter.hit(&aligned, frame.x(2.14), 10.0).unwrap().selection.unwrap().target,
         Target::request(aligned.log(0), slowest)
     );
 }
@@ -233,7 +233,7 @@ fn a_new_kind_of_bar_needs_only_its_subject() {
 
     let aligned = Arc::new(aligned(&[Arc::new(analysis)]));
     assert!(aligned.extent().start < -100.0 && aligned.extent().end > 100.0);
-    let mark = rows_of(&aligned, &View::default()).rows.pop().unwrap().marks.remove(0);
+    let mark = rows_of(&aligned, &View::default()).rows.pop().unwrap().marks[0].clone();
     assert_eq!((mark.start, mark.end), (-100.0, 100.0));
     assert_eq!(details::of(&aligned, mark.own.unwrap().0).unwrap().title, "part");
     let table = tables::of(Tab::Phases, &Query { window: aligned.extent(), aligned, ..query(None, None) });

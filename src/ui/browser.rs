@@ -63,3 +63,14 @@ pub fn focus(selector: &str) {
         _ = element.focus();
     }
 }
+
+/// In CSS pixels.
+pub fn window_size() -> (f64, f64) {
+    let pixels = |size: Result<JsValue, JsValue>| size.ok().and_then(|size| size.as_f64()).unwrap_or(0.0);
+    (pixels(window().inner_width()), pixels(window().inner_height()))
+}
+
+/// By the same width as the style sheets.
+pub fn is_phone() -> bool {
+    window_size().0 <= 860.0
+}

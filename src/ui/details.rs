@@ -1,6 +1,7 @@
 //! The side panel for whatever is selected.
 
 use super::corrections;
+use super::search::highlighted;
 use super::state::State;
 use super::widgets::{button, definitions, glyph, icon_button, paragraph};
 use crate::model::RecordId;
@@ -61,8 +62,9 @@ fn body(state: State, selection: Selection, details: Details) -> AnyView {
     let first = details.records.first().copied();
     let more = (details.record_count > details.records.len())
         .then(|| format!(" ({} of {})", details.records.len(), words::number(details.record_count)));
-    let line =
-        |(_, text): &(RecordId, String)| view! { <pre>{words::shorten(&with_line_breaks(text), SHOWN_CHARS)}</pre> };
+    let line = move |(_, text): &(RecordId, String)| {
+        view! { <pre>{highlighted(state, &words::shorten(&with_line_breaks(text), SHOWN_CHARS))}</pre> }
+    };
     view! {
         <aside class="card details" aria-label="Details" tabindex="0">
             <div class="head">
@@ -94,10 +96,13 @@ fn with_line_breaks(text: &str) -> String {
 fn reveal(state: State, run: usize, id: RecordId) {
     let aligned = state.scene.aligned.get_untracked();
     let at = aligned.x(run, aligned.log(run).record(id).time);
-    let is_in_view = state.scene.window.get_untracked().overlaps(at, at);
+    let window = state.scene.window.get_untracked();
+    if !window.overlaps(at, at) {
+        state.scene.zoom_to(window.moved(at - window.start - window.length() / 2.0));
+    }
     state.scene.view.update(|view| {
         view.filter.text.clear();
-        (view.tab, view.zoom) = (Some(Tab::Log), view.zoom.filter(|_| is_in_view));
+        (view.tab, view.tables.run) = (Some(Tab::Log), aligned.comparison.as_ref().map(|_| run));
     });
     state.scene.revealed.set(Some((run, id)));
 }

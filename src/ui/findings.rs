@@ -1,43 +1,59 @@
 //! The sentences on top, and in a comparison the runs that they speak of.
 
-use super::driver;
 use super::state::{State, derived};
 use super::widgets::{choice, glyph, icon_button, series_key, toggle};
-use crate::analysis::compare::{EntryKind, letter};
+use super::{browser, driver};
+use crate::analysis::compare::{Comparison, EntryKind, Line, letter};
 use crate::analysis::findings::Finding;
 use crate::view::{Selection, View};
 use crate::workspace::Event;
 use leptos::prelude::*;
 
-const SHOWN_AT_FIRST: usize = 5;
+/// How many are shown before a click. The Gantt needs the height more.
+fn at_first(has_table: bool, is_comparison: bool) -> usize {
+    match browser::window_size().1 {
+        _ if has_table => 1,
+        _ if browser::is_phone() => 2,
+        ..760.0 => 3 - usize::from(is_comparison),
+        _ => 4,
+    }
+}
 
 pub fn findings(state: State) -> AnyView {
     let (findings, shows_all) = (derived(move || state.scene.aligned.get().findings()), RwSignal::new(false));
-    // An open table needs the room.
     let has_table = super::state::part(state.scene.view, |view| view.tab.is_some());
-    let at_first =
-        move || if has_table.get() { (state.scene.aligned.get().shown().len() - 1).max(1) } else { SHOWN_AT_FIRST };
+    let resized = Trigger::new();
+    let listener = window_event_listener(leptos::ev::resize, move |_| resized.notify());
+    on_cleanup(move || listener.remove());
+    let at_first = Memo::new(move |_| {
+        resized.track();
+        let others = state.scene.aligned.get().shown().len() - 1;
+        at_first(has_table.get(), others > 0).max(others)
+    });
     let items = move || {
-        let shown = if shows_all.get() { usize::MAX } else { at_first() };
+        let shown = if shows_all.get() { usize::MAX } else { at_first.get() };
         findings.get().iter().take(shown).map(|finding| item(state, finding)).collect_view()
     };
     let more = move || {
-        let hidden = findings.get().len().saturating_sub(at_first());
+        let hidden = findings.get().len().saturating_sub(at_first.get());
         let label =
             move || if shows_all.get() { "Show fewer".into() } else { crate::words::count(hidden, "more finding") };
         (hidden > 0).then(|| view! { <button class="link more" aria-expanded=move || shows_all.get().to_string() on:click=move |_| shows_all.update(|all| *all = !*all)>{label}</button> })
     };
     view! {
         {move || (state.loaded.runs.read().len() > 1).then(|| runs(state))}
-        <section class="card findings" aria-label="Findings"><ol>{items}</ol> {more}</section>
+        <div class="answer">
+            <section class="card findings" class:all=shows_all aria-label="Findings"><ol>{items}</ol> {more}</section>
+            {move || state.scene.aligned.get().comparison.as_ref().filter(|_| !has_table.get()).and_then(|it| differences(state, it))}
+        </div>
     }
     .into_any()
 }
 
 fn item(state: State, finding: &Finding) -> AnyView {
     let evidence = finding.evidence.map(|target| Selection { run: finding.run, target });
-    let words =
-        view! { <span class="text">{finding.text.clone()}</span> " " <span class="next">{finding.next.clone()}</span> };
+    let hint = (!finding.next.is_empty()).then(|| view! { " " <span class="next">{finding.next.clone()}</span> });
+    let words = view! { <span class="text">{finding.text.clone()}</span> {hint} };
     let content = match evidence {
         Some(evidence) => {
             view! { <button title="Zoom to the evidence" on:click=move |event| follow(state, evidence, &event)>{words}</button> }
@@ -46,6 +62,40 @@ fn item(state: State, finding: &Finding) -> AnyView {
         None => view! { <p>{words}</p> }.into_any(),
     };
     view! { <li class=finding.tone.label()>{content}</li> }.into_any()
+}
+
+/// The few lines in which the runs differ most.
+fn differences(state: State, comparison: &Comparison) -> Option<AnyView> {
+    let runs = || std::iter::once(comparison.baseline).chain(comparison.others());
+    let row = |line: &Line| {
+        let cell = |run: usize| {
+            let figure = line.entries[run].as_ref().map_or("–".into(), |entry| entry.figure.to_string());
+            let delta = comparison.difference(line, run).map(|it| it.delta.signed()).unwrap_or_default();
+            let (is_baseline, is_pair) = (run == comparison.baseline, comparison.digests.len() == 2);
+            view! { {(is_baseline || is_pair).then(|| view! { <td>{figure}</td> })} {(!is_baseline).then(|| view! { <td class="delta">{delta}</td> })} }
+        };
+        let label = line.label.clone();
+        let name = match runs().find_map(|run| Some(Selection { run, target: line.entries[run].as_ref()?.target? })) {
+            Some(bar) => {
+                view! { <button class="link" on:click=move |event| follow(state, bar, &event)>{label}</button> }
+                    .into_any()
+            }
+            None => label.into_any(),
+        };
+        view! { <tr><th scope="row" title=line.label.clone()>{name}</th> {runs().map(cell).collect_view()}</tr> }
+    };
+    let heads =
+        runs().map(|run| letter(run).to_string()).chain((comparison.digests.len() == 2).then(|| "change".into()));
+    let lines = Some(comparison.largest_lines()).filter(|lines| !lines.is_empty())?;
+    let table = view! {
+        <section class="card largest" aria-label="Largest differences">
+            <table>
+                <thead><tr><th scope="col">"Largest differences"</th> {heads.map(|head| view! { <th scope="col">{head}</th> }).collect_view()}</tr></thead>
+                <tbody>{lines.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </section>
+    };
+    Some(table.into_any())
 }
 
 fn follow(state: State, evidence: Selection, click: &leptos::ev::MouseEvent) {

@@ -42,15 +42,14 @@ fn about(state: State) -> AnyView {
     let (run, log) = (&aligned.analyses[aligned.main].run, aligned.log(aligned.main));
     let (title, mut facts) = match aligned.comparison {
         Some(_) => (format!("{} compared", count(aligned.analyses.len(), "run")), Vec::new()),
-        None => (
-            log.title.clone(),
-            vec![
-                words::list(&run.versions(), 2),
-                log.date(),
-                log.span().to_string(),
-                count(log.summary.records(), "record"),
-            ],
-        ),
+        None => {
+            let counts = [(run.cluster.nodes.len(), "node"), (log.summary.records(), "record")];
+            let counts = counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
+            // A console may have no times at all.
+            let is_timed = log.span() > crate::time::Span::ZERO || log.summary.records() > 0;
+            let times = is_timed.then(|| [log.date(), log.span().to_string()]).into_iter().flatten();
+            (log.title.clone(), [words::list(&run.versions(), 2)].into_iter().chain(times).chain(counts).collect())
+        }
     };
     facts.retain(|fact| !fact.is_empty());
     let is_excerpt = aligned.shown().any(|run| aligned.log(run).summary.excerpt);

@@ -45,9 +45,9 @@ pub fn handle(state: State, event: &KeyboardEvent) {
         ("/", _) | (_, "Slash") => browser::focus("#search"),
         ("+", _) | (_, "KeyW" | "Equal" | "NumpadAdd") => state.scene.zoom_by(1.0 / 1.5),
         ("-", _) | (_, "KeyS" | "Minus" | "NumpadSubtract") => state.scene.zoom_by(1.5),
-        (_, "KeyA" | "ArrowLeft") => state.scene.zoom_to(window.moved(-window.length() * 0.15)),
-        (_, "KeyD" | "ArrowRight") => state.scene.zoom_to(window.moved(window.length() * 0.15)),
-        (_, "Digit0" | "Numpad0") => state.scene.view.update(|view| view.zoom = None),
+        (_, "KeyA" | "ArrowLeft") => state.scene.glide_to(window.moved(-window.length() * 0.15)),
+        (_, "KeyD" | "ArrowRight") => state.scene.glide_to(window.moved(window.length() * 0.15)),
+        (_, "Digit0" | "Numpad0") => state.scene.show_all(),
         (_, "KeyF") => {
             state.scene.selection.get_untracked().into_iter().for_each(|selection| state.scene.show(selection))
         }

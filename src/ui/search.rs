@@ -35,3 +35,14 @@ pub fn follow(state: State) {
         });
     });
 }
+
+/// `text`, with what the filter matches marked.
+pub fn highlighted(state: State, text: &str) -> AnyView {
+    let matcher = state.scene.matcher.get();
+    let Some(matcher) = &*matcher else { return text.to_owned().into_any() };
+    let piece = |(piece, is_match): (&str, bool)| match is_match {
+        true => view! { <mark>{piece.to_owned()}</mark> }.into_any(),
+        false => piece.to_owned().into_any(),
+    };
+    matcher.split(text).into_iter().map(piece).collect_view().into_any()
+}

@@ -1,7 +1,9 @@
 //! A sortable table that has only its visible rows in the DOM.
 
+use super::search::highlighted;
 use super::state::State;
 use crate::model::RecordId;
+use crate::view::lines;
 use crate::view::tables::{Action, Column, Sort, Table, Width};
 use crate::words;
 use foldhash::HashMap;
@@ -31,12 +33,21 @@ impl Scale {
     }
 }
 
+/// The record that the log holds in place when its rows change.
+#[derive(Clone, Copy)]
+pub struct Anchor {
+    record: (usize, RecordId),
+    /// How many rows lie above it in view.
+    offset: f64,
+    has_cursor: bool,
+}
+
 pub fn table(
     state: State,
     label: &'static str,
     table: Memo<Arc<Table>>,
     sort: RwSignal<Option<Sort>>,
-    revealed: Memo<Option<usize>>,
+    anchor: StoredValue<Option<Anchor>>,
 ) -> AnyView {
     let (node, scroll, cursor) = (NodeRef::<Div>::new(), RwSignal::new(0.0), RwSignal::new(None::<usize>));
     let visible = move || node.get().map_or(0.0, |node| f64::from(node.client_height()) - ROW_HEIGHT);
@@ -46,24 +57,62 @@ pub fn table(
         (position() as usize).min(table.get().length)..(position() as usize + ROWS_DRAWN).min(table.get().length)
     });
     let texts = record_texts(state, table, range);
+    let note_place = move || {
+        let Some(node) = node.get_untracked() else { return };
+        scroll.set(node.scroll_top().into());
+        let (first, rows, table) = untrack(|| (position(), visible() / ROW_HEIGHT, table.get()));
+        let in_view = cursor.get_untracked().filter(|index| (first..first + rows).contains(&(*index as f64 + 0.5)));
+        let index = in_view.unwrap_or(first as usize);
+        if let Some(record) = (index < table.length).then(|| (table.row)(index).record).flatten() {
+            anchor.set_value(Some(Anchor { record, offset: index as f64 - first, has_cursor: in_view.is_some() }));
+        }
+    };
+    let scroll_to = move |row: f64| {
+        node.get_untracked()
+            .inspect(|node| node.set_scroll_top((row * scale.get_untracked().pixels_per_row).round() as i32));
+    };
     let move_to = move |index: usize| {
         cursor.set(Some(index));
         let (first, rows) = untrack(|| (position(), visible() / ROW_HEIGHT));
-        if let Some(node) = node.get_untracked().filter(|_| (index as f64) < first || index as f64 + 1.0 > first + rows)
-        {
-            node.set_scroll_top(((index as f64 - rows / 2.0).floor() * scale.get_untracked().pixels_per_row) as i32);
+        if (index as f64) < first || index as f64 + 1.0 > first + rows {
+            scroll_to((index as f64 - rows / 2.0).ceil());
+        }
+        note_place();
+    };
+    // Runs when the rows have their height. A record that is asked for comes first, then the place that was left.
+    let settle = move |held: Option<Anchor>| {
+        let table = table.get_untracked();
+        let row_of = |record| (table.row_of_record)(record).filter(|index| (table.row)(*index).record == Some(record));
+        if let Some((held, index)) = held.and_then(|held| Some((held, (table.row_of_record)(held.record)?))) {
+            cursor.set(row_of(held.record).filter(|_| held.has_cursor));
+            scroll_to(index as f64 - held.offset);
+            note_place();
+        }
+        if let Some(index) = state.scene.revealed.get_untracked().and_then(row_of) {
+            *state.scene.revealed.write_untracked() = None;
+            move_to(index);
+        } else if let Some(index) = state.scene.selection.get_untracked().and_then(&table.position) {
+            move_to(index);
         }
     };
     Effect::new(move |_| {
         table.track();
+        state.scene.revealed.track();
+        let held = anchor.get_value();
         cursor.set(None);
-        revealed.get().map(|index| request_animation_frame(move || _ = (!cursor.is_disposed()).then(|| move_to(index))))
+        request_animation_frame(move || _ = (!cursor.is_disposed()).then(|| settle(held)))
     });
     let activate = move |index: usize| {
         let table = table.get_untracked();
         cursor.set(Some(index));
-        match (index < table.length).then(|| (table.row)(index).action).flatten() {
-            Some(Action::Select(selection)) => state.scene.select(Some(selection)),
+        let Some(row) = (index < table.length).then(|| (table.row)(index)) else { return };
+        if let Some((run, id)) = row.record {
+            state.scene.pick(lines::drawn_as(&state.scene.aligned.get_untracked(), run, id));
+            // The log stays at this line, rather than go to the first of its bar.
+            return state.scene.revealed.set(row.record);
+        }
+        match row.action {
+            Some(Action::Select(selection)) => state.scene.pick(selection),
             Some(Action::Filter(facet, value)) => state.scene.view.update(|view| view.filter.toggle(facet, &value)),
             None => {}
         }
@@ -92,7 +141,10 @@ pub fn table(
         }
         let is_selected =
             state.scene.selection.get().is_some_and(|selection| row.action == Some(Action::Select(selection)));
-        let cell = |(text, column): (String, &Column)| view! { <div role="gridcell" class=class(column) title=text.clone()>{text.clone()}</div> };
+        let cell = |(text, column): (String, &Column)| {
+            let content = if column.1 == Width::Wide { highlighted(state, &text) } else { text.clone().into_any() };
+            view! { <div role="gridcell" class=class(column) title=text>{content}</div> }
+        };
         view! {
             <div
                 role="row" id=format!("row-{index}") aria-rowindex=index + 2 aria-selected=is_selected.to_string()
@@ -107,7 +159,7 @@ pub fn table(
         <div
             class="table" node_ref=node role="grid" tabindex="0" aria-label=label aria-rowcount=move || table.get().length + 1
             aria-activedescendant=move || cursor.get().filter(|index| range.get().contains(index)).map(|index| format!("row-{index}"))
-            on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
+            on:scroll=move |_| note_place()
             on:keydown=on_key
         >
             <div role="row" class="heads" aria-rowindex="1">

@@ -1,8 +1,7 @@
 //! The tabs under the charts, and the line that says what was read.
 
-use super::browser;
 use super::state::{Dialog, State, derived, part};
-use super::table::table;
+use super::table::{Anchor, table};
 use super::widgets::{button, checkbox, choice, toggle};
 use crate::model::NoteKind;
 use crate::view::facet::Facet;
@@ -21,15 +20,19 @@ const TABS: [(Tab, &str); 8] = [
     (Tab::Warnings, "Warnings"),
     (Tab::Log, "Log"),
 ];
-/// Tables follow the zoom once it has rested this long, so that they never slow a drag.
-const REST_MS: i32 = 120;
 
 pub fn workbench(state: State) -> AnyView {
-    let is_comparing = Memo::new(move |_| state.scene.aligned.get().comparison.is_some());
+    let is_offered = move |tab: &Tab| tables::is_offered(*tab, &state.scene.aligned.get());
+    // It outlives the table, so that the log reopens where it was left.
+    let anchor = StoredValue::new(None);
+    Effect::new(move |_| {
+        state.loaded.runs.track();
+        anchor.set_value(None);
+    });
     let chosen = part(state.scene.view, |view| view.tab);
-    let tab = Memo::new(move |_| chosen.get().filter(|tab| *tab != Tab::Differences || is_comparing.get()));
+    let tab = Memo::new(move |_| chosen.get().filter(is_offered));
     let tabs = move || {
-        let offered = TABS.into_iter().filter(|(tab, _)| *tab != Tab::Differences || is_comparing.get());
+        let offered = TABS.into_iter().filter(|(tab, _)| is_offered(tab));
         let choose =
             move |this| state.scene.view.update(|view| view.tab = Some(this).filter(|_| view.tab != Some(this)));
         offered.map(|(this, label)| toggle(label, move || tab.get() == Some(this), move || choose(this))).collect_view()
@@ -46,7 +49,7 @@ pub fn workbench(state: State) -> AnyView {
                 {tabs}
                 <span class="end">{move || button("link notes", reading(state), move || state.messages.dialog.set(Some(Dialog::Notes)))} {rules}</span>
             </div>
-            {move || tab.get().map(|tab| panel(state, tab))}
+            {move || tab.get().map(|tab| panel(state, tab, anchor))}
         </section>
     }
     .into_any()
@@ -102,7 +105,7 @@ fn chosen<T: Copy + PartialEq + Send + Sync + 'static>(
     signal
 }
 
-fn panel(state: State, tab: Tab) -> AnyView {
+fn panel(state: State, tab: Tab, anchor: StoredValue<Option<Anchor>>) -> AnyView {
     let sort = chosen(
         state,
         move |tables| tables.orders.get(&tab).copied(),
@@ -112,22 +115,10 @@ fn panel(state: State, tab: Tab) -> AnyView {
         chosen(state, |tables| tables.breakdown.unwrap_or(Facet::Resource), |tables, by| tables.breakdown = Some(by));
     let with_harmless = chosen(state, |tables| tables.with_harmless, |tables, with| tables.with_harmless = with);
     let run = chosen(state, |tables| tables.run, |tables, run| tables.run = run);
-    let window = RwSignal::new(state.scene.window.get_untracked());
-    Effect::new(move |_| {
-        let now = state.scene.window.get();
-        leptos::task::spawn_local(async move {
-            browser::pause(REST_MS).await;
-            if state.scene.window.get_untracked() == now && window.try_get_untracked().is_some_and(|shown| shown != now)
-            {
-                window.set(now);
-            }
-        });
-    });
     let listed_runs = move || {
         let aligned = state.scene.aligned.get();
         aligned.shown().filter(|run| tab != Tab::Differences || *run != aligned.main).collect::<Vec<_>>()
     };
-    Effect::new(move |_| state.scene.revealed.get().map(|(revealed, _)| run.set(Some(revealed))));
     let query = derived(move || Query {
         aligned: state.scene.aligned.get(),
         filtered: state.scene.filtered.get(),
@@ -136,19 +127,13 @@ fn panel(state: State, tab: Tab) -> AnyView {
             .filter(|run| listed_runs().contains(run))
             .or(listed_runs().first().copied())
             .unwrap_or(state.scene.aligned.get().main),
-        window: window.get(),
+        window: state.scene.rested.get(),
         clock: state.scene.clock.get(),
         sort: sort.get(),
         facet: facet.get(),
         with_harmless: with_harmless.get(),
     });
     let content = derived(move || tables::of(tab, &query.get()));
-    let revealed = Memo::new(move |_| {
-        let Some((_, id)) = state.scene.revealed.get().filter(|_| tab == Tab::Log) else {
-            return (content.get().position)(state.scene.selection.get()?);
-        };
-        tables::records(&query.get()).iter().position(|record| *record == id)
-    });
     let run_choice = move || {
         let (runs, aligned) = (listed_runs(), state.scene.aligned.get());
         let names = runs
@@ -161,7 +146,7 @@ fn panel(state: State, tab: Tab) -> AnyView {
     let facets = Facet::ALL.map(|this| toggle(this.label(), move || facet.get() == this, move || facet.set(this)));
     let label = TABS.iter().find(|(this, _)| *this == tab).map_or("", |(_, label)| label);
     view! {
-        {table(state, label, content, sort, revealed)}
+        {table(state, label, content, sort, anchor)}
         <div class="foot">
             {run_choice}
             {(tab == Tab::Breakdown).then(|| view! { <div class="group" role="group" aria-label="Break down by">{facets}</div> })}

@@ -34,6 +34,24 @@ impl Matcher {
         }
     }
 
+    /// `text` in pieces, each with whether it is a match.
+    pub fn split<'a>(&self, text: &'a str) -> Vec<(&'a str, bool)> {
+        let found: Vec<std::ops::Range<usize>> = match self {
+            Matcher::Text(finder) => finder
+                .find_iter(text.to_ascii_lowercase().as_bytes())
+                .map(|at| at..at + finder.needle().len())
+                .collect(),
+            Matcher::Pattern(pattern) => pattern.find_iter(text).map(|found| found.range()).collect(),
+        };
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for range in found.into_iter().filter(|range| !range.is_empty()) {
+            pieces.extend([(&text[done..range.start], false), (&text[range.clone()], true)]);
+            done = range.end;
+        }
+        pieces.push((&text[done..], false));
+        pieces
+    }
+
     /// Reads every record of the run again. `progress` gets the share that is done.
     pub fn search(&self, log: &Log, sources: &dyn Sources, progress: &mut dyn FnMut(f64)) -> std::io::Result<Matches> {
         let mut records = log.order.clone();

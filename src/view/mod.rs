@@ -4,6 +4,8 @@ pub mod details;
 pub mod exceptions;
 pub mod facet;
 pub mod filter;
+pub mod lines;
+pub mod named;
 pub mod tables;
 pub mod waterfall;
 
@@ -23,7 +25,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct View {
-    /// `None` shows everything.
+    /// `None` shows what the runs open on, which is usually everything.
     pub zoom: Option<Window>,
     pub selection: Option<Selection>,
     pub filter: Filter,
@@ -39,6 +41,8 @@ pub struct View {
     pub align: Option<String>,
     /// One of several runs, shown alone.
     pub solo: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub longest_first: bool,
 }
 
 impl View {
@@ -123,6 +127,11 @@ impl Window {
         Window { start: anchor - (anchor - self.start) * factor, end: anchor + (self.end - anchor) * factor }
     }
 
+    /// Wider on each side by a share of its length.
+    pub fn padded(self, share: f64) -> Window {
+        Window { start: self.start - self.length() * share, end: self.end + self.length() * share }
+    }
+
     pub fn moved(self, by: f64) -> Window {
         Window { start: self.start + by, end: self.end + by }
     }
@@ -136,6 +145,8 @@ pub struct AlignedRuns {
     /// The run that is shown, or the baseline.
     pub main: usize,
     shifts: Vec<Span>,
+    /// What is shown at first, if that is not everything.
+    opening: Option<Window>,
 }
 
 impl AlignedRuns {
@@ -147,7 +158,8 @@ impl AlignedRuns {
         let shifts = comparison
             .as_ref()
             .map_or(vec![Span::ZERO; analyses.len()], |comparison| comparison.shifts(view.align.as_deref()));
-        AlignedRuns { analyses, comparison, main, shifts }
+        let aligned = AlignedRuns { analyses, comparison, main, shifts, opening: None };
+        AlignedRuns { opening: aligned.find_opening(), ..aligned }
     }
 
     pub fn shown(&self) -> std::ops::Range<usize> {
@@ -208,7 +220,22 @@ impl AlignedRuns {
     }
 
     pub fn window(&self, zoom: Option<Window>) -> Window {
-        zoom.map_or(self.extent(), |zoom| zoom.within(self.extent()))
+        let extent = self.extent();
+        let is_part = |window: &Window| window.length() < extent.length() * 0.9999;
+        zoom.or(self.opening).map(|zoom| zoom.within(extent)).filter(is_part).unwrap_or(extent)
+    }
+
+    /// What a view stores to show `window`.
+    pub fn zoom_for(&self, window: Window) -> Option<Window> {
+        let window = self.window(Some(window));
+        (window != self.window(None)).then(|| window.rounded())
+    }
+
+    fn find_opening(&self) -> Option<Window> {
+        let openings: Vec<_> = self.shown().map(|run| (run, self.analyses[run].opening())).collect();
+        openings.iter().find(|(_, opening)| opening.is_some())?;
+        let ranges = openings.iter().map(|&(run, it)| self.range(run, it.unwrap_or(self.analyses[run].bars.extent)));
+        ranges.reduce(Window::union).map(|window| window.padded(0.03))
     }
 
     /// Where a selection lies, if its run is shown.
@@ -229,7 +256,7 @@ impl AlignedRuns {
             place = self.range(selection.run, focus);
         }
         let margin =
-            if place.length() > 0.0 { place.length() * 0.25 } else { (self.extent().length() / 20.0).min(10.0) };
+            if place.length() > 0.0 { place.length() * 0.1 } else { (self.extent().length() / 20.0).min(10.0) };
         Some(Window { start: place.start - margin, end: place.end + margin }.within(self.extent()))
     }
 }

@@ -130,6 +130,14 @@ impl Bar {
         }
     }
 
+    /// The length that its figure states.
+    pub fn stated_length(&self) -> Span {
+        match self.figure {
+            Figure::Measured(length) | Figure::Inferred(length) | Figure::AtLeast(length) => length,
+            Figure::NoEnd | Figure::OneSign => Span::ZERO,
+        }
+    }
+
     /// Its end, or its last evidence if it has none.
     pub fn known_end(&self) -> Time {
         self.end.time().unwrap_or(self.last_seen)

@@ -207,9 +207,11 @@ fn describe(log: &Log, boot: &Boot) -> Description {
         }
         (true, false) => "Serving means listening: at default verbosity no line says “ready”.",
     };
+    let mut records = records(boot);
+    records.sort_by_key(|record| !matches!(boot.ending, Ending::Fatal(fatal, _) if fatal == *record));
     Description {
         figures,
         explanation: explanation.into(),
-        ..Description::new("Apiserver process", &log.servers[boot.server], records(boot))
+        ..Description::new("Apiserver process", &log.servers[boot.server], records)
     }
 }

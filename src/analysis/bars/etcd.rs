@@ -10,7 +10,7 @@ pub fn add(bars: &mut Bars, log: &Log) {
     if !log.has_etcd_log() {
         return;
     }
-    let (mut segments, (slow, _)) = (Vec::new(), slow_operations(&log.observations));
+    let (mut segments, (slow, _)) = (Vec::new(), slow_operations(log.observations_within(log.start, log.end)));
     for line in &log.observations {
         let Fact::Etcd { event, took } = line.fact else { continue };
         let (texture, hue, tip) = match event {

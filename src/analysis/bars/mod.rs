@@ -16,6 +16,7 @@ mod steps;
 mod subject;
 
 pub use bar::{Bar, End, Hue, InComparison, Lane, Outcome, Placement, Segment, Texture};
+pub use pods::hue as hue_of_stage;
 pub use subject::{Caption, Exported, Listing, Section, Subject};
 
 use super::components::Component;
@@ -96,6 +97,11 @@ impl Bars {
 
     pub fn descendants(&self, id: BarId) -> &[Bar] {
         &self.bars[id + 1..][..self[id].descendants]
+    }
+
+    /// From its parent up to its root.
+    pub fn ancestors(&self, id: BarId) -> impl Iterator<Item = BarId> {
+        std::iter::successors(self[id].parent, |id| self[*id].parent)
     }
 
     pub fn with_focus(&self) -> impl Iterator<Item = &Bar> {

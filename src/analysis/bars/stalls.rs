@@ -28,8 +28,9 @@ pub fn add(bars: &mut Bars, run: &Run) {
 struct Stalled(usize);
 
 impl Subject for Stalled {
-    fn caption(&self, _: &Analysis, bar: &Bar) -> Caption {
-        Caption { tip: vec![bar.label.clone(), bar.figure.to_string()], ..Caption::default() }
+    fn caption(&self, analysis: &Analysis, bar: &Bar) -> Caption {
+        let held = self.listing(analysis, bar).map(|listing| listing.name);
+        Caption { tip: [format!("Stall · {}", bar.figure)].into_iter().chain(held).collect(), ..Caption::default() }
     }
 
     fn description(&self, analysis: &Analysis, _: &Bar) -> Option<Description> {

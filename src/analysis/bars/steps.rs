@@ -106,7 +106,7 @@ fn is_troubled(step: &Step) -> bool {
 }
 
 fn hue(step: &Step) -> Hue {
-    if step.has_failed() { Hue::Failure } else { Hue::Series(4) }
+    if step.has_failed() { Hue::Failure } else { Hue::Component }
 }
 
 fn outline(steps: &[Step]) -> Vec<Segment> {

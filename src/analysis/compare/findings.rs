@@ -1,10 +1,8 @@
 //! What stands out between each run and the baseline.
 
-use super::{Change, Comparison, Difference, Entry, EntryKind, is_change, letter};
+use super::{Change, Comparison, Difference, Entry, EntryKind, headline, letter, presence};
 use crate::analysis::digest::{Digest, Outage, Stall};
-use crate::analysis::findings::claims::comparison::{
-    ComparisonClaim, Contributor, NewStalls, Sides, SpanDifference, StallsDuring,
-};
+use crate::analysis::findings::claims::comparison::{ComparisonClaim, NewStalls, Sides, StallsDuring};
 use crate::analysis::findings::{self, Finding, MOST_OF_A_KIND, Tone};
 use crate::analysis::{Figure, Moment, Target};
 use crate::model::{Note, Policy};
@@ -16,11 +14,8 @@ pub fn of(comparison: &Comparison) -> Vec<Finding> {
     let mut found = Vec::new();
     for run in comparison.others() {
         let pair = Pair { comparison, run, differences: comparison.differences(run) };
-        found.push(pair.headline());
-        found.extend(pair.ends_early());
+        found.extend(headline::of(comparison, run, &pair.differences));
         found.extend(pair.like_for_like().take(MOST_OF_A_KIND).filter_map(|difference| pair.changed(difference)));
-        found.extend(pair.only_in(run, Change::New));
-        found.extend(pair.only_in(comparison.baseline, Change::Missing));
         found.extend(pair.new_stalls());
         found.extend(pair.new_outages());
         found.extend(pair.bars().filter_map(|difference| pair.unlike(difference)).take(MOST_OF_A_KIND));
@@ -29,7 +24,9 @@ pub fn of(comparison: &Comparison) -> Vec<Finding> {
         let of_run = move |note: &Note| Note { text: format!("{}: {}", letter(run), note.text), ..note.clone() };
         digest.doubts.iter().map(move |note| findings::doubt(&of_run(note)).in_run(run))
     });
-    findings::beside_the_first(findings::rank(found), doubts)
+    found.extend(presence::components(comparison));
+    let found = [findings::rank(presence::interruptions(comparison)), findings::rank(found)].concat();
+    findings::beside_the_first(found, doubts)
 }
 
 /// Ranges of time, arranged so that a search for an overlap takes logarithmic time.
@@ -91,69 +88,6 @@ impl Pair<'_> {
         Finding::new(claim, tone, cost, evidence).in_run(run)
     }
 
-    /// None where the run without them has lost input, since they may have been in that.
-    fn components(&self, change: Change) -> Vec<&Difference<'_>> {
-        let without = if change == Change::New { self.digests().baseline } else { self.digests().this };
-        self.bars()
-            .filter(|_| !without.has_lost_input())
-            .filter(|difference| difference.change == change && difference.line.kind == EntryKind::Component)
-            .collect()
-    }
-
-    fn headline(&self) -> Finding {
-        let total = |differences: &[&Difference]| differences.iter().map(|difference| difference.delta).sum();
-        let (new, missing) = (self.components(Change::New), self.components(Change::Missing));
-        let mut largest: Vec<(Contributor, Span)> =
-            self.like_for_like().map(|bar| (Contributor::Bar(bar.line.label.clone()), bar.delta)).collect();
-        largest.push((Contributor::NewComponents(new.len()), total(&new)));
-        largest.push((Contributor::MissingComponents(missing.len()), total(&missing)));
-        let rests =
-            self.differences.iter().filter(|rest| rest.line.kind == EntryKind::Rest && rest.change != Change::Same);
-        largest.extend(rests.map(|rest| (Contributor::Rest(rest.line.label.clone()), rest.delta)));
-        largest.retain(|(_, delta)| is_change(*delta, Span::ZERO));
-        largest.sort_by_key(|(_, delta)| std::cmp::Reverse(delta.abs()));
-        largest.truncate(3);
-        let delta = self.comparison.span_delta(self.run);
-        let claim = SpanDifference {
-            names: self.sides(|run| self.comparison.name(run)),
-            span: self.digests().this.span,
-            delta,
-            is_change: is_change(delta, self.digests().baseline.span),
-            largest,
-            has_unlike: self.bars().any(|bar| bar.unlike.is_some() && bar.change != Change::Same),
-            is_identical: self
-                .differences
-                .iter()
-                .all(|it| it.change == Change::Same && !it.reordered && it.unlike.is_none()),
-        };
-        self.finding(ComparisonClaim::SpanDifference(claim), Tone::Summary, delta.abs(), self.like_for_like().next())
-    }
-
-    fn ends_early(&self) -> Option<Finding> {
-        let (this, base, delta) = (self.run, self.comparison.baseline, self.comparison.span_delta(self.run));
-        let (short, long) = if delta < Span::ZERO { (this, base) } else { (base, this) };
-        if self.comparison.digests[short].has_lost_input() {
-            return None;
-        }
-        let components = self.comparison.lines.iter().filter(|line| line.kind == EntryKind::Component);
-        let entries = components.map(|line| (line.entries[short].as_ref(), line.entries[long].as_ref()));
-        let in_short = entries.clone().filter_map(|(short, long)| Some((short?, long)));
-        let (last, there) = in_short.max_by_key(|(entry, _)| (entry.last_sign, entry.position))?;
-        let there = there?;
-        let only_in_long = entries.filter_map(|(short, long)| long.filter(|_| short.is_none()));
-        let next = only_in_long.filter(|entry| entry.position > there.position).min_by_key(|entry| entry.position)?;
-        let claim = ComparisonClaim::EndsEarly {
-            short: letter(short),
-            last: last.label.clone(),
-            at: Moment(last.last_sign),
-            silence: self.comparison.digests[short].span - last.last_sign,
-            long: letter(long),
-            next: next.label.clone(),
-            wait: (next.start - there.last_sign).max(Span::ZERO),
-        };
-        Some(Finding::new(claim, Tone::Delay, delta.abs(), last.target).in_run(short))
-    }
-
     fn changed(&self, difference: &Difference) -> Option<Finding> {
         let slower = if difference.delta > Span::ZERO { self.run } else { self.comparison.baseline };
         let bar = difference.line.entries[slower].as_ref()?.target?;
@@ -174,19 +108,6 @@ impl Pair<'_> {
             stage: difference.stage(),
         };
         Some(self.finding(claim, Tone::Delay, difference.delta.abs(), Some(difference)))
-    }
-
-    fn only_in(&self, run: usize, change: Change) -> Option<Finding> {
-        let only = self.components(change);
-        let first = only.first()?;
-        let labels = only.iter().map(|difference| difference.line.label.clone()).collect();
-        let total = only.iter().map(|difference| difference.delta.abs()).sum();
-        Some(self.finding(
-            ComparisonClaim::OnlyInOne { run: letter(run), labels, total },
-            Tone::Delay,
-            total,
-            Some(first),
-        ))
     }
 
     /// Stalls during a phase or component that had none in the baseline.

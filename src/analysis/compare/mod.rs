@@ -3,6 +3,8 @@
 //! It works from digests alone. Their entries are paired into [`Line`]s, and `findings` picks what stands out.
 
 mod findings;
+mod headline;
+mod presence;
 
 use super::cluster::StageKind;
 pub use super::ledger::{Entry, EntryKind, HEADINGS, Heading};
@@ -15,6 +17,9 @@ use foldhash::HashMap;
 
 /// A difference is a change only if it is at least this long, and this share of the baseline's figure.
 const SMALLEST_CHANGE: (Span, f64) = (Span::secs(2), 0.1);
+
+/// So many of the largest differences are named at first sight.
+const MOST_NAMED: usize = 3;
 
 pub struct Comparison {
     pub digests: Vec<Digest>,
@@ -142,6 +147,19 @@ impl Comparison {
         differences
     }
 
+    /// How far the run that differs most in a line is from the baseline.
+    pub fn spread(&self, line: &Line) -> Span {
+        self.others().filter_map(|run| Some(self.difference(line, run)?.delta.abs())).max().unwrap_or_default()
+    }
+
+    /// The few lines in which the runs differ most.
+    pub fn largest_lines(&self) -> Vec<&Line> {
+        let mut lines: Vec<&Line> = self.lines.iter().filter(|line| is_noticeable(self.spread(line))).collect();
+        lines.sort_by_key(|line| std::cmp::Reverse(self.spread(line)));
+        lines.truncate(MOST_NAMED);
+        lines
+    }
+
     /// How far to move each run so that all start the component `label` together. Runs without it stay.
     pub fn shifts(&self, label: Option<&str>) -> Vec<Span> {
         let line =
@@ -158,6 +176,11 @@ impl Comparison {
 
 pub fn letter(run: usize) -> char {
     char::from(b'A' + run as u8)
+}
+
+/// Long enough to mention, even if it is a small part of its bar.
+pub fn is_noticeable(delta: Span) -> bool {
+    is_change(delta, Span::ZERO)
 }
 
 fn is_change(delta: Span, baseline: Span) -> bool {

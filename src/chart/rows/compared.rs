@@ -1,8 +1,8 @@
 //! The rows of a comparison: for each paired bar, one row per run.
 
-use super::{Emphasis, Label, Placer, Row};
+use super::{Emphasis, Label, Placer, Priority, Row};
 use crate::analysis::bars::{BarId, Caption, InComparison};
-use crate::analysis::compare::{Change, Comparison, HEADINGS, Heading, Line};
+use crate::analysis::compare::{Change, Comparison, HEADINGS, Heading, Line, is_noticeable};
 use crate::chart::Ink;
 use crate::chart::dots::series_of_run;
 use crate::chart::marks::Mark;
@@ -88,9 +88,9 @@ fn whole_run(comparison: &Comparison, placer: &Placer) -> Row {
 
 fn add_section(comparison: &Comparison, placers: &[Placer], heading: &Heading, rows: &mut Vec<Row>) {
     let cells = || lines(comparison, heading).flat_map(|line| placers.iter().map(move |placer| (line, placer)));
-    let Some((_, Placer { aligned, folds, .. })) = cells().next() else { return };
+    let Some((_, Placer { aligned, folds, named, .. })) = cells().next() else { return };
     let fold = folds.of(heading.key, true, heading.is_brief);
-    let is_open = fold.is_open;
+    let (is_open, is_toggled) = (fold.is_open, fold.is_toggled);
     let mut row = Row {
         label: Label { text: heading.label.into(), is_heading: true, ..Label::default() },
         fold: Some(fold),
@@ -102,8 +102,24 @@ fn add_section(comparison: &Comparison, placers: &[Placer], heading: &Heading, r
         row.marks = cells().filter_map(|(line, placer)| Some(placer.marks(bar_of(line, placer)?))).flatten().collect();
     }
     rows.push(row);
-    if is_open {
-        rows.extend(cells().map(|(line, placer)| paired(comparison, line, placer)));
+    // The largest differences show even under a heading that has folded by itself.
+    let is_named = |line: &Line| named.contains(line.label.as_str());
+    let mut shown: Vec<&Line> =
+        lines(comparison, heading).filter(|line| is_open || (!is_toggled && is_named(line))).collect();
+    if folds.longest_first {
+        shown.sort_by_key(|line| std::cmp::Reverse(comparison.spread(line)));
+    }
+    let has_stages =
+        comparison.lines.iter().flat_map(|line| line.entries.iter().flatten()).any(|it| !it.stages.is_empty());
+    for line in shown {
+        let priority =
+            if is_named(line) { Priority::Named } else { Priority::Difference(comparison.spread(line).as_secs()) };
+        for placer in placers {
+            let row = paired(comparison, line, placer);
+            // Colour can mean only one thing in a row, and the letter already says the run.
+            let marks = if has_stages { row.marks } else { in_colour_of(placer.run, row.marks) };
+            rows.push(Row { priority, marks, ..row });
+        }
     }
 }
 
@@ -114,13 +130,13 @@ fn paired(comparison: &Comparison, line: &Line, placer: &Placer) -> Row {
         Row { caption: Caption { figures: ["–".into(), String::new()], note: String::new(), tip }, ..Row::default() }
     });
     row.label = Label { depth: 1, ..label(&line.label, run) };
-    row.marks = in_colour_of(run, row.marks);
     row.caption.figures[1].clear();
     row.caption.tip.push(format!("run {}", comparison.name(run)));
     let mut stands_out = false;
     if let Some(difference) = comparison.difference(line, run).filter(|_| run != comparison.baseline) {
         row.caption.figures[1] = match difference.change {
             Change::Slower | Change::Faster => difference.delta.signed(),
+            Change::Same if is_noticeable(difference.delta) => difference.delta.signed(),
             Change::Same => String::new(),
             other => other.label().into(),
         };

@@ -1,23 +1,26 @@
 //! The rows of the Gantt and the bands through it, in seconds on the axis.
 
 mod compared;
+mod fitting;
 mod folds;
 mod placer;
 
-pub use folds::{Fold, Folds};
+pub use fitting::Room;
+pub use folds::{Fold, Folds, unfold_to};
 
 use super::marks::Mark;
-use crate::analysis::bars::Caption;
+use crate::analysis::bars::{Caption, Texture};
 use crate::view::filter::Filtered;
 use crate::view::{AlignedRuns, Selection, Window};
 use placer::Placer;
+use std::sync::Arc;
 
 pub struct Rows {
-    pub rows: Vec<Row>,
+    pub rows: Vec<Arc<Row>>,
     pub row_height: f64,
     /// The heads of the two columns of figures.
     pub headings: [&'static str; 2],
-    pub stalls: Vec<Band>,
+    pub stalls: Arc<[Band]>,
     pub is_comparison: bool,
 }
 
@@ -33,6 +36,19 @@ pub struct Row {
     pub zoom: Option<Window>,
     /// A lane that stays in view at the bottom while it is scrolled out below.
     pub is_pinned: bool,
+    pub priority: Priority,
+}
+
+/// What decides whether a row stays when there is no room for all.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Priority {
+    /// How much of the view it fills.
+    #[default]
+    Length,
+    /// By how many seconds the runs differ in it.
+    Difference(f64),
+    /// The opening sentences speak of it.
+    Named,
 }
 
 /// What stands left of the plot.
@@ -41,6 +57,8 @@ pub struct Label {
     pub text: String,
     pub depth: usize,
     pub is_heading: bool,
+    /// It names no bar, but stands for several.
+    pub is_aside: bool,
     /// In a comparison, the run that the row is of.
     pub run: Option<usize>,
     /// It belongs with the row above.
@@ -61,26 +79,54 @@ pub struct Band {
     pub start: f64,
     pub end: f64,
     pub selection: Selection,
+    pub tip: Vec<String>,
+}
+
+impl Row {
+    /// From its first mark to its last, without later uses.
+    pub fn covered(&self) -> Option<Window> {
+        let own = self.marks.iter().filter(|mark| mark.texture != Texture::Diamond);
+        own.map(|mark| Window { start: mark.start, end: mark.end }).reduce(Window::union)
+    }
 }
 
 impl Rows {
     pub fn new(aligned: &AlignedRuns, filtered: &Filtered, folds: &Folds) -> Rows {
-        let placers: Vec<Placer> = aligned.shown().map(|run| Placer { aligned, run, filtered, folds }).collect();
+        let named = &crate::view::named::labels(aligned);
+        let placers: Vec<Placer> = aligned.shown().map(|run| Placer { aligned, run, filtered, folds, named }).collect();
         let mut stalls: Vec<Band> = placers.iter().flat_map(Placer::bands).collect();
         stalls.sort_by(|a, b| a.start.total_cmp(&b.start));
         let (rows, row_height, headings) = match &aligned.comparison {
             Some(comparison) => (compared::rows(comparison, &placers), 16.0, ["duration", "change"]),
             None => (placers[0].all_rows(), 18.0, ["duration", "share"]),
         };
-        Rows { rows, row_height, headings, stalls, is_comparison: aligned.comparison.is_some() }
+        let rows = rows.into_iter().map(Arc::new).collect();
+        Rows { rows, row_height, headings, stalls: stalls.into(), is_comparison: aligned.comparison.is_some() }
     }
 
     pub fn height(&self) -> f64 {
         self.rows.len() as f64 * self.row_height
     }
 
+    /// The scroll position nearest to `scrolled` at which a row is wholly in view.
+    pub fn scroll_to_show(&self, row: usize, scrolled: f64, visible: f64) -> f64 {
+        let pinned_below = self.rows[row + 1..].iter().filter(|row| row.is_pinned).count();
+        let top = row as f64 * self.row_height;
+        scrolled.max(top + self.row_height * (1 + pinned_below) as f64 - visible).min(top)
+    }
+
+    /// The row of a selection, or else of what holds it, or else of what went on at its time.
+    pub fn nearest(&self, aligned: &AlignedRuns, selection: Selection) -> Option<usize> {
+        let bars = &aligned.analyses.get(selection.run)?.bars;
+        let family =
+            bars.find(selection.target).into_iter().flat_map(|id| std::iter::once(id).chain(bars.ancestors(id)));
+        let targets = std::iter::once(selection.target).chain(family.filter_map(|id| bars[id].target));
+        let mut rows = targets.filter_map(|target| self.position(Selection { target, ..selection }));
+        rows.next().or_else(|| self.first_during(aligned.place(selection)?))
+    }
+
     /// The first row of one thing that has a mark in `range`.
-    pub fn first_during(&self, range: Window) -> Option<usize> {
+    fn first_during(&self, range: Window) -> Option<usize> {
         let is_during = |row: &Row| row.marks.iter().any(|mark| range.overlaps(mark.start, mark.end));
         self.rows.iter().position(|row| row.selection.is_some() && !row.label.is_heading && is_during(row))
     }
@@ -94,8 +140,9 @@ impl Rows {
     }
 
     /// The row that draws a selection.
-    pub fn position(&self, selection: Selection) -> Option<usize> {
-        let has_mark = |row: &Row| row.marks.iter().any(|mark| mark.own.as_ref().is_some_and(|own| own.0 == selection));
+    fn position(&self, selection: Selection) -> Option<usize> {
+        let has_mark =
+            |row: &Arc<Row>| row.marks.iter().any(|mark| mark.own.as_ref().is_some_and(|own| own.0 == selection));
         self.rows
             .iter()
             .position(|row| row.selection == Some(selection))

@@ -1,7 +1,8 @@
 //! Turns the bars of one run into rows.
 
-use super::{Band, Emphasis, Folds, Label, Row};
-use crate::analysis::bars::{Bar, BarId, End, InComparison, Lane, Placement, Segment, Texture};
+use super::folds::key_of;
+use super::{Band, Emphasis, Folds, Label, Priority, Row};
+use crate::analysis::bars::{Bar, BarId, End, Lane, Placement, Segment, Texture};
 use crate::analysis::{Analysis, Target};
 use crate::chart::Ink;
 use crate::chart::marks::{Block, Mark};
@@ -14,6 +15,7 @@ pub struct Placer<'a> {
     pub run: usize,
     pub filtered: &'a Filtered,
     pub folds: &'a Folds,
+    pub named: &'a foldhash::HashSet<&'a str>,
 }
 
 impl Placer<'_> {
@@ -31,7 +33,12 @@ impl Placer<'_> {
 
     pub fn bands(&self) -> impl Iterator<Item = Band> {
         self.analysis().bars.iter().filter(|bar| bar.placement == Placement::Band).filter_map(|bar| {
-            Some(Band { start: self.x(bar.start), end: self.x(bar.known_end()), selection: self.select(bar.target?) })
+            Some(Band {
+                start: self.x(bar.start),
+                end: self.x(bar.known_end()),
+                selection: self.select(bar.target?),
+                tip: bar.subject.caption(self.analysis(), bar).tip,
+            })
         })
     }
 
@@ -53,19 +60,18 @@ impl Placer<'_> {
         let (bar, mut row) = (&self.analysis().bars[id], self.row(id));
         row.label.depth = depth;
         if self.children_with_rows(Some(id)).next().is_some() {
-            let key = match bar.in_comparison {
-                InComparison::Apart => format!("{} {}", bar.key, self.run),
-                InComparison::Paired | InComparison::WholeRun => bar.key.clone(),
-            };
-            let is_unfolded = bar.is_unfolded && self.aligned.comparison.is_none();
-            row.fold = Some(self.folds.of(&key, is_unfolded, bar.focus.is_some()));
-            row.zoom =
-                bar.focus.filter(|_| !self.folds.is_large(&key)).map(|focus| self.aligned.range(self.run, focus));
+            row.fold = Some(self.folds.of_bar(bar, self.run));
+            let focus = bar.focus.filter(|_| !self.folds.is_large(&key_of(bar, self.run)));
+            row.zoom = focus.map(|focus| self.aligned.range(self.run, focus));
         }
         let is_open = row.fold.as_ref().is_some_and(|fold| fold.is_open);
         rows.push(row);
         if is_open {
-            for child in self.children_with_rows(Some(id)) {
+            let mut children: Vec<BarId> = self.children_with_rows(Some(id)).collect();
+            if self.folds.longest_first {
+                children.sort_by_key(|child| std::cmp::Reverse(self.analysis().bars[*child].stated_length()));
+            }
+            for child in children {
                 self.add_rows(child, depth + 1, rows);
             }
         }
@@ -81,7 +87,10 @@ impl Placer<'_> {
         } else {
             Emphasis::Plain
         };
+        let mut family = std::iter::once(bar).chain(self.analysis().bars.descendants(id));
+        let is_named = family.any(|bar| self.named.contains(bar.label.as_str()));
         Row {
+            priority: if is_named { Priority::Named } else { Priority::Length },
             label: Label { text: bar.label.clone(), is_heading, ..Label::default() },
             marks: self.marks(id),
             caption: bar.subject.caption(self.analysis(), bar),

@@ -1,24 +1,21 @@
 //! The overview strip, the Gantt and the scatter, on one time axis.
 
 pub mod canvas;
+mod legend;
 mod pointer;
+mod scrolling;
 
-use super::state::{State, part};
-use super::widgets::{choice, series_key};
-use crate::chart::dots::Series;
+use super::state::State;
 use crate::chart::gantt::{self, Gantt};
-use crate::chart::rows::Rows;
-use crate::chart::scatter::Scatter;
+use crate::chart::scatter::{self, Scatter};
 use crate::chart::{Frame, Hit, overview};
-use crate::view::facet::Facet;
-use crate::words::{self, count};
 use canvas::Canvas;
 use leptos::html::Div;
 use leptos::prelude::*;
 use pointer::Pointer;
 
-/// As in the style sheets.
-const PHONE_WIDTH: f64 = 860.0;
+/// Its borders, and a pixel for rounding.
+const SCROLLER_EDGES: f64 = 3.0;
 
 pub fn charts(state: State) -> AnyView {
     let (top, rows_canvas, dots_canvas) = (Canvas::new(state), Canvas::new(state), Canvas::new(state));
@@ -61,7 +58,29 @@ pub fn charts(state: State) -> AnyView {
     rows_canvas.paint(move |pen| with_gantt(&mut |gantt| gantt.draw(pen)));
     dots_canvas.paint(move |pen| with_scatter(&mut |scatter| scatter.draw(pen)));
 
-    keep_selection_in_view(state, scroller, rows_canvas);
+    // The two charts divide one height, so their sum does not depend on how many rows there are.
+    let scatter_box = NodeRef::<Div>::new();
+    let shared = Memo::new(move |_| {
+        rows_canvas.size.track();
+        dots_canvas.size.track();
+        let heights =
+            [scroller, scatter_box].map(|node| node.get().map_or(0.0, |node| node.get_bounding_client_rect().height()));
+        heights.iter().sum::<f64>().round()
+    });
+    let least_scatter = Memo::new(move |_| scatter::least_height(&state.scene.dots.get(), shared.get()));
+    Effect::new(move |_| state.scene.room.set(shared.get() - least_scatter.get() - SCROLLER_EDGES));
+    scrolling::follow(state, scroller, rows_canvas);
+
+    let page_moved = Trigger::new();
+    let listener = window_event_listener(leptos::ev::scroll, move |_| page_moved.notify());
+    on_cleanup(move || listener.remove());
+    let rows_in_view = move || {
+        page_moved.track();
+        let (top, mut labels) = (rows_canvas.node.get()?.get_bounding_client_rect().top(), None);
+        let bottom = super::browser::window_size().1 - top;
+        with_gantt(&mut |gantt| labels = serde_json::to_string(&gantt.labels_between(-top, bottom)).ok());
+        labels
+    };
 
     let pointer = Pointer::new(state, frame);
     pointer.attach(top, true, |_, _| None);
@@ -81,88 +100,18 @@ pub fn charts(state: State) -> AnyView {
             {top.element("overview", "Overview of the whole log, and the time axis")}
             <div
                 class="scroller" node_ref=scroller tabindex="0" role="group" aria-label="Gantt chart rows"
+                data-testid="gantt" data-rows-in-view=rows_in_view
                 style:flex-basis=move || pixels(state.scene.rows.get().height() + 1.0)
                 on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
             >
                 {rows_canvas.element("gantt", "Gantt chart of the bring-up. The Phases table has the same content.")}
                 <div style:height=move || pixels((state.scene.rows.get().height() - rows_canvas.size.get().1).max(0.0))></div>
             </div>
-            {legend(state)}
-            <div class="scatter-box">{dots_canvas.element("scatter", "Scatter chart of request durations. The Requests table has the same content.")}</div>
+            {legend::legend(state)}
+            <div class="scatter-box" node_ref=scatter_box style:flex-basis=move || pixels(least_scatter.get())>
+                {dots_canvas.element("scatter", "Scatter chart of request durations. The Requests table has the same content.")}
+            </div>
             {pointer.overlays()}
-        </div>
-    }
-    .into_any()
-}
-
-fn keep_selection_in_view(state: State, scroller: NodeRef<Div>, canvas: Canvas) {
-    let height = Memo::new(move |_| canvas.size.get().1);
-    let scroll_to = move |row: usize, rows: &Rows| {
-        let (top, height, scroller) = (row as f64 * rows.row_height, height.get_untracked(), scroller.get()?);
-        let pinned_below = rows.rows[row + 1..].iter().filter(|row| row.is_pinned).count();
-        let (bottom, scrolled) =
-            (top + rows.row_height * (pinned_below as f64 + 0.5), f64::from(scroller.scroll_top()));
-        (top + rows.row_height / 2.0 < scrolled || bottom > scrolled + height)
-            .then(|| scroller.set_scroll_top((top - height / 2.0) as i32))
-    };
-    Effect::new(move |_| {
-        state.loaded.runs.track();
-        scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
-    });
-    Effect::new(move |_| {
-        state.scene.matches.track();
-        let rows = state.scene.rows.get_untracked();
-        scroll_to(rows.first_match()?, &rows)
-    });
-    Effect::new(move |_| {
-        let (rows, selection) =
-            (state.scene.rows.get_untracked(), state.scene.selection.get().filter(|_| height.get() > 0.0)?);
-        let during = || rows.first_during(state.scene.aligned.get_untracked().place(selection)?);
-        scroll_to(rows.position(selection).or_else(during)?, &rows)
-    });
-    // On a phone the page scrolls, and the details cover its lower half.
-    Effect::new(move |_| {
-        let is_phone = window().inner_width().is_ok_and(|width| width.as_f64() <= Some(PHONE_WIDTH));
-        let plots = state.scene.selection.get().filter(|_| is_phone).and(scroller.get())?.parent_element()?;
-        request_animation_frame(move || plots.scroll_into_view());
-        Some(())
-    });
-}
-
-fn legend(state: State) -> AnyView {
-    let (colour, facets) =
-        (part(state.scene.view, |view| view.colour), part(state.scene.view, |view| view.filter.facets.clone()));
-    let total = move || {
-        let dots = state.scene.dots.get();
-        let (shown, all) = (dots.points.len(), dots.series.iter().map(|series| series.count).sum());
-        if shown == all {
-            count(all, "request")
-        } else {
-            format!("{} of {}", words::number(shown), count(all, "request"))
-        }
-    };
-    let entry = move |series: &Series| {
-        let (label, facet) = (series.label.clone(), colour.get_untracked());
-        let content = view! { {series_key(series.index)} <span>{label.clone()}</span> <small>{words::number(series.count)}</small> };
-        if !series.is_value {
-            return view! { <span class="entry">{content}</span> }.into_any();
-        }
-        let is_chosen = facets.read().contains(&(facet, label.clone()));
-        let choose = move |_| state.scene.view.update(|view| view.filter.toggle(facet, &label));
-        view! { <button class="entry" title="Filter by this" aria-pressed=is_chosen.to_string() on:click=choose>{content}</button> }.into_any()
-    };
-    let colour_by = move || {
-        let (options, has_series) =
-            (Facet::ALL.map(|facet| facet.label().to_owned()).to_vec(), !state.scene.dots.get().series.is_empty());
-        let choose = move |index: usize| state.scene.view.update(|view| view.colour = Facet::ALL[index]);
-        (has_series && state.scene.aligned.get().comparison.is_none())
-            .then(|| choice("Colour by", options, colour.get() as usize, choose))
-    };
-    view! {
-        <div class="legend">
-            <h2>{total}</h2>
-            <div class="entries">{move || state.scene.dots.get().series.iter().map(entry).collect_view()}</div>
-            {colour_by}
         </div>
     }
     .into_any()

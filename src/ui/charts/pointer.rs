@@ -39,6 +39,10 @@ pub struct Pointer {
     state: State,
     frame: Memo<Frame>,
     drag: RwSignal<Option<Drag>>,
+    /// The press that has just ended without moving, for the click that follows it.
+    tap: StoredValue<Option<Drag>>,
+    /// What the first click of a double one met. By the second, the details may have moved the charts.
+    first_click: StoredValue<Option<Hit>>,
     /// Its lines, and the pointer's place in the window.
     tip: RwSignal<Option<(Vec<String>, f64, f64)>>,
 }
@@ -73,7 +77,23 @@ impl Drag {
 
 impl Pointer {
     pub fn new(state: State, frame: Memo<Frame>) -> Pointer {
-        let pointer = Pointer { state, frame, drag: RwSignal::new(None), tip: RwSignal::new(None) };
+        let pointer = Pointer {
+            state,
+            frame,
+            drag: RwSignal::new(None),
+            tap: StoredValue::new(None),
+            first_click: StoredValue::new(None),
+            tip: RwSignal::new(None),
+        };
+        let listeners = [
+            window_event_listener(ev::mousedown, move |event| {
+                if event.detail() == 1 {
+                    pointer.first_click.set_value(None);
+                }
+            }),
+            window_event_listener(ev::dblclick, move |_| pointer.fit()),
+        ];
+        on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
         Effect::new(move |_| {
             frame.track();
             pointer.tip.set(None);
@@ -96,10 +116,11 @@ impl Pointer {
                         self.hover(&event, hit_at(&event));
                     }
                 }),
-                node.on(ev::pointerup, move |event| self.release(hit_at(&event), at(&event).0)),
+                node.on(ev::pointerup, move |_| self.release()),
+                // Acting on the release instead would let a tap's click land on whatever that opened.
+                node.on(ev::click, move |event| self.click(&event, hit_at(&event).unwrap_or_default(), at(&event).0)),
                 node.on(ev::pointercancel, move |_| self.drag.set(None)),
                 node.on(ev::pointerleave, move |_| self.tip.set(None)),
-                node.on(ev::dblclick, move |event| self.fit(at(&event).0)),
                 node.on(ev::wheel, move |event| self.wheel(&event, at(&event).0)),
             ));
         });
@@ -147,7 +168,7 @@ impl Pointer {
         drag.has_moved |= (drag.first.2 - drag.first.1).abs() > SLIP;
         self.drag.set(Some(drag));
         if let Some(window) = drag.window().filter(|_| drag.has_moved) {
-            self.state.scene.zoom_to(window);
+            self.state.scene.glide_to(window);
         }
         true
     }
@@ -162,34 +183,45 @@ impl Pointer {
         );
     }
 
-    fn release(self, hit: Option<Hit>, x: f64) {
-        let Some(drag) = self.drag.try_update(Option::take).flatten() else { return };
-        let (state, (from, to)) = (self.state, drag.range());
-        match (drag.has_moved, hit) {
-            (true, _) if drag.gesture == Gesture::ChooseRange && to - from > SLIP => {
-                history::mark_place(state);
-                state.scene.zoom_to(Window { start: drag.frame.seconds(from), end: drag.frame.seconds(to) });
-            }
-            (true, _) => {}
-            // On the overview strip, a click brings the zoomed range there.
-            _ if drag.frame.window != drag.window => state
-                .scene
-                .zoom_to(drag.window.moved(drag.frame.seconds(x) - drag.window.start - drag.window.length() / 2.0)),
-            (_, Some(Hit { fold: Some(key), .. })) => state.scene.view.update(|view| view.toggle_row(&key)),
-            (_, Some(Hit { zoom: Some(window), .. })) => {
-                history::mark_place(state);
-                state.scene.zoom_to(window);
-            }
-            (_, hit) => state.scene.select(hit.and_then(|hit| hit.selection)),
+    fn release(self) {
+        let drag = self.drag.try_update(Option::take).flatten();
+        self.tap.set_value(drag.filter(|drag| !drag.has_moved));
+        let Some(drag) = drag.filter(|drag| drag.has_moved && drag.gesture == Gesture::ChooseRange) else { return };
+        let (from, to) = drag.range();
+        if to - from > SLIP {
+            history::mark_place(self.state);
+            self.state.scene.zoom_to(Window { start: drag.frame.seconds(from), end: drag.frame.seconds(to) });
         }
     }
 
-    /// The clicks before it have already selected what is under the pointer.
-    fn fit(self, x: f64) {
-        match self.state.scene.selection.get_untracked() {
-            _ if x < self.frame.get_untracked().left => {}
+    fn click(self, event: &MouseEvent, hit: Hit, x: f64) {
+        let Some(tap) = self.tap.write_value().take() else { return };
+        if event.detail() > 1 && self.first_click.read_value().is_some() {
+            return;
+        }
+        let scene = self.state.scene;
+        self.first_click.set_value(Some(hit.clone()).filter(|hit| hit.fold.is_none()));
+        match hit {
+            // On the overview strip, a click brings the zoomed range there.
+            _ if tap.frame.window != tap.window => {
+                scene.zoom_to(tap.window.moved(tap.frame.seconds(x) - tap.window.start - tap.window.length() / 2.0))
+            }
+            Hit { fold: Some(key), .. } => scene.view.update(|view| view.toggle_row(&key)),
+            Hit { zoom: Some(window), .. } => {
+                history::mark_place(self.state);
+                scene.zoom_to(window);
+            }
+            Hit { selection, .. } => scene.select(selection),
+        }
+    }
+
+    fn fit(self) {
+        let first = self.first_click.write_value().take();
+        let Some(hit) = first.filter(|hit| hit.zoom.is_none()) else { return };
+        history::mark_place(self.state);
+        match hit.selection {
             Some(selection) => self.state.scene.show(selection),
-            None => self.state.scene.view.update(|view| view.zoom = None),
+            None => self.state.scene.show_all(),
         }
     }
 
@@ -200,9 +232,9 @@ impl Pointer {
         if event.ctrl_key() || event.meta_key() {
             // A pinch sends many small steps and a wheel few large ones, so steps are capped.
             let factor = (down.clamp(-30.0, 30.0) * 0.01).exp();
-            self.state.scene.zoom_to(frame.window.scaled(factor, frame.seconds(x.clamp(frame.left, frame.right))));
+            self.state.scene.glide_to(frame.window.scaled(factor, frame.seconds(x.clamp(frame.left, frame.right))));
         } else if across.abs() > down.abs() {
-            self.state.scene.zoom_to(frame.window.moved(across / frame.plot_width() * frame.window.length()));
+            self.state.scene.glide_to(frame.window.moved(across / frame.plot_width() * frame.window.length()));
         } else {
             return;
         }
@@ -222,9 +254,8 @@ impl Pointer {
         };
         let tip = move || {
             let (lines, x, y) = self.tip.get()?;
-            let room = |size: Result<wasm_bindgen::JsValue, _>| size.ok().and_then(|size| size.as_f64()).unwrap_or(0.0);
-            let (flips_left, flips_up) =
-                (x > room(window().inner_width()) - 380.0 && x > 380.0, y > room(window().inner_height()) - 130.0);
+            let (width, height) = crate::ui::browser::window_size();
+            let (flips_left, flips_up) = (x > width - 380.0 && x > 380.0, y > height - 130.0);
             Some(view! {
                 <div class="tip" role="tooltip" class:left=flips_left class:up=flips_up style:left=pixels(x) style:top=pixels(y)>
                     {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}

@@ -50,8 +50,9 @@ fn notes(state: State) -> AnyView {
     let of_run = |run: usize| {
         let log = aligned.log(run);
         let [info, warnings, errors, fatal] = log.summary.levels.map(crate::words::number);
-        let counts =
-            ("Apiserver records".to_owned(), format!("{info} info, {warnings} warning, {errors} error, {fatal} fatal"));
+        let counts = (log.summary.records() > 0).then(|| {
+            ("Apiserver records".to_owned(), format!("{info} info, {warnings} warning, {errors} error, {fatal} fatal"))
+        });
         let kinds = [
             (NoteKind::Lost, "Lost", "\n"),
             (NoteKind::Clock, "Clock", "\n"),
@@ -65,7 +66,7 @@ fn notes(state: State) -> AnyView {
             (label.to_owned(), if texts.is_empty() { "Nothing.".into() } else { texts.join(separator) })
         });
         let excerpt = "This is an excerpt: it has every bar and dot, but only the log lines behind them. The counts are the original's.";
-        view! { <h3>{log.title.clone()}</h3> {log.summary.excerpt.then(|| paragraph("caution", excerpt))} {definitions("figures", [counts].into_iter().chain(notes))} }
+        view! { <h3>{log.title.clone()}</h3> {log.summary.excerpt.then(|| paragraph("caution", excerpt))} {definitions("figures", counts.into_iter().chain(notes))} }
     };
     aligned.shown().map(of_run).collect_view().into_any()
 }

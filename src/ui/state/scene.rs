@@ -3,12 +3,15 @@
 use super::Loaded;
 use crate::analysis::Analysis;
 use crate::chart::dots::Dots;
-use crate::chart::rows::{Folds, Rows};
+use crate::chart::rows::{self, Folds, Room, Rows};
 use crate::model::RecordId;
-use crate::view::filter::{Filtered, Matches};
-use crate::view::{AlignedRuns, Selection, View, Window};
+use crate::view::filter::{Filtered, Matcher, Matches};
+use crate::view::{AlignedRuns, Selection, Tab, View, Window, lines};
 use leptos::prelude::*;
 use std::sync::Arc;
+
+/// A gesture is over once the view has rested this long.
+const REST_MS: i32 = 120;
 
 /// The memos may be read only while there are runs.
 #[derive(Clone, Copy)]
@@ -18,10 +21,18 @@ pub struct Scene {
     /// A record that the log table is asked to scroll to.
     pub revealed: RwSignal<Option<(usize, RecordId)>>,
     pub aligned: Memo<Arc<AlignedRuns>>,
+    pub matcher: Memo<Arc<Option<Matcher>>>,
     pub filtered: Memo<Arc<Filtered>>,
+    /// The height that the rows of the Gantt may take.
+    pub room: RwSignal<f64>,
+    /// Fitted to that.
     pub rows: Memo<Arc<Rows>>,
     pub dots: Memo<Arc<Dots>>,
     pub window: Memo<Window>,
+    /// The window, held still during a gesture, so that rows and tables never slow one down.
+    pub rested: Memo<Window>,
+    /// Counts the steps of the gesture under way.
+    steps: RwSignal<u32>,
     pub selection: Memo<Option<Selection>>,
     pub clock: Memo<bool>,
 }
@@ -48,29 +59,66 @@ impl Scene {
             solo: view.solo,
             ..View::default()
         });
+        let filter = part(view, |view| view.filter.clone());
         let facets = part(view, |view| view.filter.facets.clone());
         let (colour, zoom) = (part(view, |view| view.colour), part(view, |view| view.zoom));
         let aligned = derived(move || AlignedRuns::new(analyses.get().to_vec(), &alignment.get()));
         let folds = Memo::new(move |_| Folds::new(&aligned.get(), &view.read()));
         let filtered = derived(move || Filtered::new(&aligned.get(), &facets.get(), matches.get()));
+        let (window, selection) =
+            (Memo::new(move |_| aligned.get().window(zoom.get())), part(view, |view| view.selection));
+        let (room, steps) = (RwSignal::new(0.0), RwSignal::new(0));
+        let rested = Memo::new(move |last: Option<&Window>| match (steps.get(), last) {
+            (1.., Some(last)) => *last,
+            _ => window.get(),
+        });
+        let all_rows = derived(move || Rows::new(&aligned.get(), &filtered.get(), &folds.get()));
+        let rows = derived(move || {
+            all_rows.get().fitted(&Room {
+                height: room.get(),
+                window: rested.get(),
+                folds: &folds.get(),
+                selection: selection.get(),
+            })
+        });
         Scene {
+            room,
+            rested,
+            steps,
             view,
             matches,
             revealed: RwSignal::new(None),
             aligned,
+            matcher: derived(move || filter.read().matcher().ok().flatten()),
             filtered,
-            rows: derived(move || Rows::new(&aligned.get(), &filtered.get(), &folds.get())),
+            rows,
             dots: derived(move || Dots::new(&aligned.get(), &filtered.get(), colour.get())),
-            window: Memo::new(move |_| aligned.get().window(zoom.get())),
-            selection: part(view, |view| view.selection),
+            window,
+            selection,
             clock: part(view, |view| view.clock),
         }
     }
 
     pub fn zoom_to(self, window: Window) {
-        let extent = self.aligned.get_untracked().extent();
-        let zoom = Some(window.within(extent).rounded()).filter(|window| window.length() < extent.length() * 0.9999);
+        let zoom = self.aligned.get_untracked().zoom_for(window);
         self.view.update(|view| view.zoom = zoom);
+    }
+
+    pub fn show_all(self) {
+        self.zoom_to(self.aligned.get_untracked().extent());
+    }
+
+    /// One step of a drag, a pinch, a turn of the wheel or a held key.
+    pub fn glide_to(self, window: Window) {
+        self.steps.update(|steps| *steps += 1);
+        self.zoom_to(window);
+        let step = self.steps.get_untracked();
+        leptos::task::spawn_local(async move {
+            crate::ui::browser::pause(REST_MS).await;
+            if self.steps.get_untracked() == step {
+                self.steps.set(0);
+            }
+        });
     }
 
     /// Zooms about the selection if it is in view, else about the middle.
@@ -79,18 +127,35 @@ impl Scene {
         let selected =
             self.selection.get_untracked().and_then(|selection| aligned.place(selection)).map(|place| place.start);
         let anchor = selected.filter(|at| window.overlaps(*at, *at)).unwrap_or(window.start + window.length() / 2.0);
-        self.zoom_to(window.scaled(factor, anchor));
+        self.glide_to(window.scaled(factor, anchor));
     }
 
+    /// The log follows, to the line behind it.
     pub fn select(self, selection: Option<Selection>) {
-        self.view.update(|view| view.selection = selection);
+        let line = selection.and_then(|it| Some((it.run, lines::behind(&self.aligned.get_untracked(), it)?)));
+        self.view.update(|view| {
+            view.selection = selection;
+            if let Some((run, _)) =
+                line.filter(|(run, _)| view.tab == Some(Tab::Log) && *run != view.tables.run.unwrap_or(0))
+            {
+                view.tables.run = Some(run);
+            }
+        });
+        self.revealed.set(line);
+    }
+
+    /// Selects something that may be folded away.
+    pub fn pick(self, selection: Selection) {
+        let aligned = self.aligned.get_untracked();
+        self.view.update(|view| rows::unfold_to(&aligned, view, selection));
+        self.select(Some(selection));
     }
 
     /// Selects something and zooms to it.
     pub fn show(self, selection: Selection) {
-        self.select(Some(selection));
         if let Some(window) = self.aligned.get_untracked().around(selection) {
             self.zoom_to(window);
         }
+        self.pick(selection);
     }
 }

@@ -20,6 +20,8 @@ pub struct Table {
     pub row: Box<dyn Fn(usize) -> Row + Send + Sync>,
     /// The row that stands for a selection.
     pub position: Box<dyn Fn(Selection) -> Option<usize> + Send + Sync>,
+    /// For the log: the row of a run's record, or of the next one that is listed.
+    pub row_of_record: Box<dyn Fn((usize, RecordId)) -> Option<usize> + Send + Sync>,
     /// A line under the table: a total, or what is left out.
     pub footnote: String,
 }
@@ -69,6 +71,18 @@ pub struct Query {
     pub with_harmless: bool,
 }
 
+/// Whether the runs on screen have anything for a table to list.
+pub fn is_offered(tab: Tab, aligned: &AlignedRuns) -> bool {
+    let mut runs = aligned.shown().map(|run| &aligned.analyses[run].run);
+    match tab {
+        Tab::Differences => aligned.comparison.is_some(),
+        Tab::Pods => runs.any(|run| !run.cluster.pods.is_empty()),
+        Tab::Warnings => runs.any(|run| run.log.summary.records() > 0),
+        Tab::Phases | Tab::Log => true,
+        _ => runs.any(|run| !run.log.requests.is_empty()),
+    }
+}
+
 pub fn of(tab: Tab, query: &Query) -> Table {
     match tab {
         Tab::Differences => small::differences(query),
@@ -83,10 +97,8 @@ pub fn of(tab: Tab, query: &Query) -> Table {
 }
 
 /// The records in the window that pass the text filter, in order of time.
-pub fn records(query: &Query) -> Vec<RecordId> {
-    let (log, (from, to)) = (query.aligned.log(query.run), query.aligned.times(query.run, query.window));
-    let later = &log.order[log.order.partition_point(|id| log.record(*id).time < from)..];
-    let within = later[..later.partition_point(|id| log.record(*id).time <= to)].iter().copied();
+fn records(query: &Query) -> Vec<RecordId> {
+    let within = super::lines::within(&query.aligned, query.run, query.window).iter().copied();
     within.filter(|id| filter::is_match(query.filtered.matches.get(query.run), *id)).collect()
 }
 
@@ -96,7 +108,15 @@ fn log(query: &Query) -> Table {
     if query.sort.is_some_and(|sort| sort.descending) {
         records.reverse();
     }
-    let length = records.len();
+    let (length, records, is_reversed) =
+        (records.len(), Arc::new(records), query.sort.is_some_and(|sort| sort.descending));
+    let (listed, analysis) = (records.clone(), aligned.analyses[run].clone());
+    let row_of_record = move |(of_run, wanted): (usize, RecordId)| {
+        let place = |id: RecordId| Some((analysis.log().records.get(id as usize)?.time, id));
+        let wanted = place(wanted).filter(|_| of_run == run && length > 0)?;
+        let is_above = |id: &RecordId| if is_reversed { place(*id) > Some(wanted) } else { place(*id) < Some(wanted) };
+        Some(listed.partition_point(is_above).min(length - 1))
+    };
     let row = move |index: usize| {
         let (log, id) = (aligned.log(run), records[index]);
         Row {
@@ -111,6 +131,7 @@ fn log(query: &Query) -> Table {
         length,
         row: Box::new(row),
         position: Box::new(|_| None),
+        row_of_record: Box::new(row_of_record),
         footnote: crate::words::count(length, "record") + " in view",
     }
 }
@@ -143,5 +164,12 @@ fn built(columns: &'static [Column], mut rows: Vec<(Vec<Cell>, Row)>, sort: Opti
         let (cells, row) = &rows[index];
         Row { cells: cells.iter().map(|cell| cell.0.clone()).collect(), ..row.clone() }
     };
-    Table { columns, length, row: Box::new(row), position: Box::new(position), footnote }
+    Table {
+        columns,
+        length,
+        row: Box::new(row),
+        position: Box::new(position),
+        row_of_record: Box::new(|_| None),
+        footnote,
+    }
 }

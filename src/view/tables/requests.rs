@@ -86,6 +86,7 @@ pub fn list(query: &Query) -> Table {
         length,
         row: Box::new(row),
         position: Box::new(position),
+        row_of_record: Box::new(|_| None),
         footnote: count(length, "request") + " in view",
     }
 }

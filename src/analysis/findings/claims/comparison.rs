@@ -29,9 +29,14 @@ pub enum ComparisonClaim {
         /// The stage that changed most in the same direction, and by how much.
         stage: Option<(StageKind, Span)>,
     },
+    /// With the first fatal message.
+    NewCrashes(Interruption, String),
+    NewRestarts(Interruption),
+    /// Components that the other runs lack.
     OnlyInOne {
-        run: char,
+        runs: Vec<char>,
         labels: Vec<String>,
+        /// In the first of the runs.
         total: Span,
     },
     NewStalls(NewStalls),
@@ -69,17 +74,42 @@ pub struct SpanDifference {
     pub delta: Span,
     /// The delta is large enough to count.
     pub is_change: bool,
+    pub stopped: Option<Stopped>,
     pub largest: Vec<(Contributor, Span)>,
-    /// A change that is not like for like was left out of `largest`.
-    pub has_unlike: bool,
+    /// What `stopped` and `largest` leave of the delta, if that is worth saying.
+    pub rest: Option<Span>,
     pub is_identical: bool,
+}
+
+/// The shorter run goes no further than one component, which explains most of the delta.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stopped {
+    pub run: char,
+    pub at: String,
+    pub had_finished: bool,
+    pub delta: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interruption {
+    pub run: char,
+    pub times: usize,
+    pub first: Moment,
+    /// The runs that show none.
+    pub spared: Vec<char>,
+    /// Those are all the others.
+    pub is_alone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Contributor {
     Bar(String),
+    /// Different components end it in the two runs.
+    UnlikeBar(String),
     NewComponents(usize),
     MissingComponents(usize),
+    /// Components that only one run shows, where the other has lost input.
+    MaybeLost(usize),
     /// Time that belongs to no bar.
     Rest(String),
 }

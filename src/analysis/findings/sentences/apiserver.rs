@@ -92,10 +92,9 @@ pub fn of(claim: &ApiserverClaim) -> Sentence {
             );
             say(text, "Look for “leaderelection lost” in its log.")
         }
-        ApiserverClaim::SlowRequest { verb, resource, at, took } => say(
-            format!("The slowest request outside any stall, {verb} {resource} at {at}, took {took}."),
-            "Its waterfall shows which steps the log times.",
-        ),
+        ApiserverClaim::SlowRequest { verb, resource, at, took } => {
+            say(format!("The slowest request outside any stall, {verb} {resource} at {at}, took {took}."), "")
+        }
         ApiserverClaim::SlowWebhook { webhook, requests, total, worst, from } => {
             let webhook = match webhook {
                 Some(name) => format!("Webhook {name}"),
@@ -174,7 +173,7 @@ fn slow_phase(SlowPhase { name, server, at, took, overlap }: &SlowPhase) -> Sent
     let (overlap, next) = match *overlap {
         Overlap::Stalls { stalls, total, all_etcd } => (
             format!("; {total} of that was spent in {}", count(stalls, if all_etcd { "etcd stall" } else { "stall" })),
-            "A stall's waterfall shows the requests that it held.",
+            "",
         ),
         Overlap::Errors { trouble, times } => (
             format!(", during which “{}” was logged {}", trouble.label(), words::times(times)),

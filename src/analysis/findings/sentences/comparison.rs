@@ -2,7 +2,7 @@
 
 use super::{Sentence, say};
 use crate::analysis::findings::claims::comparison::{
-    ComparisonClaim, Contributor, NewStalls, Sides, SpanDifference, StallsDuring,
+    ComparisonClaim, Contributor, Interruption, NewStalls, Sides, SpanDifference, StallsDuring, Stopped,
 };
 use crate::model::Policy;
 use crate::time::Span;
@@ -10,7 +10,7 @@ use crate::words::{self, count};
 
 pub fn of(claim: &ComparisonClaim) -> Sentence {
     match claim {
-        ComparisonClaim::SpanDifference(claim) => say(span_difference(claim), "The table of differences has them all."),
+        ComparisonClaim::SpanDifference(claim) => say(span_difference(claim), ""),
         ComparisonClaim::EndsEarly { short, last, at, silence, long, next, wait } => say(
             format!(
                 "{short} was last seen at {last} ({at}) and its log ends {silence} later; in {long}, {next} came next, after {wait}."
@@ -26,19 +26,27 @@ pub fn of(claim: &ComparisonClaim) -> Sentence {
             let overlap = stalls.map_or(String::new(), |StallsDuring { run, count: stalls, total }| {
                 format!("; in {run}, {} of {total} in all overlapped it", count(stalls, "stall"))
             });
-            say(
-                format!("{label} took {ours} in {this} against {theirs} in {base}{why}{overlap}."),
-                "Its details show the log lines behind the bar.",
-            )
+            say(format!("{label} took {ours} in {this} against {theirs} in {base}{why}{overlap}."), "")
         }
-        ComparisonClaim::OnlyInOne { run, labels, total } => {
-            let took = if *total > Span::ZERO { format!(", ~{total} in all") } else { String::new() };
+        ComparisonClaim::NewCrashes(crashes, message) => say(
+            format!(
+                "{}: “{}”.",
+                interruption(crashes, "exited with a fatal error"),
+                crate::parse::cause::abridged(message, 160)
+            ),
+            "Read the lines just before the fatal one.",
+        ),
+        ComparisonClaim::NewRestarts(restarts) => say(format!("{}.", interruption(restarts, "restarted")), ""),
+        ComparisonClaim::OnlyInOne { runs, labels, total } => {
+            let (verb, place) =
+                if runs.len() == 1 { ("has", String::new()) } else { ("have", format!(" in {}", runs[0])) };
+            let took = if *total >= Span::secs(1) { format!(", ~{total} in all{place}") } else { String::new() };
             say(
-                format!("Only {run} has {}{took}.", words::list(labels, 4)),
+                format!("Only {} {verb} {}{took}.", letters(runs), words::list(labels, 4)),
                 "Check that both runs were meant to install the same.",
             )
         }
-        ComparisonClaim::NewStalls(claim) => say(new_stalls(claim), "Its waterfall shows the requests that it held."),
+        ComparisonClaim::NewStalls(claim) => say(new_stalls(claim), ""),
         ComparisonClaim::NewOutage { runs: Sides { this, baseline }, webhook, policy, requests, at } => {
             let effect = if *policy == Policy::Closed { "rejected" } else { "let through" };
             let requests = count(*requests, "request");
@@ -72,22 +80,43 @@ fn span_difference(claim: &SpanDifference) -> String {
     } else {
         format!("{this} spans {span}, about the same as {baseline} ({})", delta.signed())
     };
-    let largest = if claim.has_unlike { "largest comparable" } else { "largest" };
-    let named: Vec<String> =
-        claim.largest.iter().map(|(what, delta)| format!("{} ({})", contributor(what), delta.signed())).collect();
-    match named.as_slice() {
-        [] if claim.is_identical => format!("{lengths}, with no difference in any phase or component."),
-        [] => format!("{lengths}; no like-for-like phase or component changed."),
-        [only] => format!("{lengths}; the {largest} difference is {only}."),
-        _ => format!("{lengths}; the {largest} differences are {}.", words::list(&named, 3)),
-    }
+    let name = |(what, delta): &(Contributor, Span)| {
+        let caveat = if matches!(what, Contributor::UnlikeBar(_)) { ", not like for like" } else { "" };
+        format!("{} ({}{caveat})", contributor(what), delta.signed())
+    };
+    let named: Vec<String> = claim.largest.iter().map(name).collect();
+    let stopped = claim.stopped.as_ref().map(|Stopped { run, at, had_finished, delta }| {
+        format!(": {run} stopped early, {} {at} ({})", if *had_finished { "after" } else { "during" }, delta.signed())
+    });
+    let largest = if stopped.is_some() { "largest other" } else { "largest" };
+    let differences = match named.as_slice() {
+        [] if stopped.is_some() || claim.rest.is_some() => String::new(),
+        [] if claim.is_identical => ", with no difference in any phase or component".into(),
+        [] => "; no phase or component differs by more than a moment".into(),
+        [only] => format!("; the {largest} difference is {only}"),
+        _ => format!("; the {largest} differences are {}", words::list(&named, 3)),
+    };
+    let small = if named.is_empty() { "small differences" } else { "smaller ones" };
+    let rest = claim.rest.map(|rest| format!("; {small} add up to {}", rest.signed()));
+    format!("{lengths}{}{differences}{}.", stopped.unwrap_or_default(), rest.unwrap_or_default())
+}
+
+fn letters(runs: &[char]) -> String {
+    words::list(&runs.iter().map(char::to_string).collect::<Vec<_>>(), runs.len())
+}
+
+fn interruption(Interruption { run, times, first, spared, is_alone }: &Interruption, what: &str) -> String {
+    let place = if *is_alone { format!("Only in {run}") } else { format!("In {run}, unlike in {}", letters(spared)) };
+    let when = if *times == 1 { format!("at {first}") } else { format!("{}, first at {first}", words::times(*times)) };
+    format!("{place}, the apiserver {what} {when}")
 }
 
 fn contributor(contributor: &Contributor) -> String {
     match contributor {
-        Contributor::Bar(label) => label.clone(),
+        Contributor::Bar(label) | Contributor::UnlikeBar(label) => label.clone(),
         Contributor::NewComponents(components) => count(*components, "new component"),
         Contributor::MissingComponents(components) => count(*components, "missing component"),
+        Contributor::MaybeLost(components) => count(*components, "component") + " that may be in the lost input",
         Contributor::Rest(label) => format!("time {label}"),
     }
 }

@@ -12,7 +12,7 @@ pub fn of(claim: &InstallerClaim) -> Sentence {
     match claim {
         InstallerClaim::InstallerVerdict { result, span, longest } => verdict(result, *span, longest),
         InstallerClaim::FailedStep { failure: failed, went_on: false } => {
-            say(format!("The installer's step {}.", failure(failed)), "Its lines are in the step's details.")
+            say(format!("The installer's step {}.", failure(failed)), "")
         }
         InstallerClaim::FailedStep { failure: failed, went_on: true } => {
             say(format!("The installer's step {}.", failure(failed)), "The installer went on after it.")

@@ -85,7 +85,7 @@ fn caveat(caveat: &Caveat) -> String {
         Caveat::NothingStandsOut => {
             "Nothing in the log stands out: it shows no restart, stall, webhook failure or storage error."
         }
-        Caveat::OtherFindings => "The findings below say what stands out.",
+        Caveat::OtherFindings => "",
         Caveat::PartlyObserved => "≥ is only what was observed; ~ is inferred.",
         Caveat::Inferred => "~ is inferred: until the next install begins.",
     };

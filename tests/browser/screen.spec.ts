@@ -1,0 +1,114 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+import { fixture, sample, test } from "./app.ts";
+
+const CLUSTER = fixture("cluster/invented-cluster.json");
+
+const rowsInView = async (page: Page): Promise<string[]> =>
+  JSON.parse((await page.getByTestId("gantt").getAttribute("data-rows-in-view")) ?? "[]");
+
+const expectRows = (page: Page, labels: string[]) =>
+  expect.poll(() => rowsInView(page)).toEqual(expect.arrayContaining(labels));
+
+/** The height in the window of a row's middle, while all rows fit. */
+async function middleOf(page: Page, label: string): Promise<number> {
+  await expectRows(page, [label]);
+  const [rows, box] = [await rowsInView(page), await page.locator("canvas.gantt").boundingBox()];
+  return box.y + ((rows.indexOf(label) + 0.5) * box.height) / rows.length;
+}
+
+for (const viewport of [
+  { width: 1440, height: 900 },
+  { width: 1366, height: 650 },
+]) {
+  test(`what the first sentence names is in view at ${viewport.width}×${viewport.height}`, async ({ app, page }) => {
+    await page.setViewportSize(viewport);
+    await app.open(sample("openstack-full"));
+    await expectRows(page, ["cinder", "glance", "octavia", "horizon"]);
+    await expect(page.locator("canvas.scatter")).toBeInViewport({ ratio: 1 });
+    await app.button("Longest first").click();
+    await expect.poll(async () => (await rowsInView(page)).slice(2, 5)).toEqual(["cinder", "glance", "octavia"]);
+
+    await app.drawn(() => app.drop(sample("openstack-keystone-a")));
+    const largest = page.getByRole("region", { name: "Largest differences" }).getByRole("button");
+    await expect(largest.first()).toHaveText("cinder");
+    await expectRows(page, await largest.allInnerTexts());
+  });
+}
+
+test("a slow double-click fits the bar that its first click met", async ({ app, page }) => {
+  await app.open(sample("openstack-full"));
+  // The details open over this place.
+  await page.mouse.move(1230, await middleOf(page, "horizon"));
+  await page.mouse.down();
+  await page.mouse.up();
+  await app.details.waitFor();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await expect.poll(async () => (await app.view()).zoom?.start).toBeGreaterThan(3400);
+  await expect(app.details.getByRole("heading").first()).toHaveText("horizon");
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
+
+  test("a tap is one action", async ({ app, page }) => {
+    await app.open(sample("openstack-full"));
+    await page.touchscreen.tap(60, await middleOf(page, "glance"));
+    await expect(app.details.getByRole("heading").first()).toHaveText("glance");
+    expect(await app.view()).toMatchObject({ zoom: null, tab: null, toggled: [] });
+  });
+});
+
+test("a fatal exit is shown in context", async ({ app, page }) => {
+  await app.open(fixture("formats/crash_loop.log"));
+  await app.button(/fatal/).first().click();
+  await app.button("Show in context").click();
+  await expect(page.locator(".cursor")).toHaveAttribute("data-level", "fatal");
+  await expect(page.locator(".cursor")).toBeInViewport();
+});
+
+test("the log marks matches, leads to bars and back, and keeps its place", async ({ app, page }) => {
+  await app.open(sample("openstack-full"));
+  await app.button("Log").click();
+  await page.getByRole("searchbox").fill("GLANCE-api");
+  await expect(page.getByRole("grid").locator("mark").first()).toHaveText("glance-api");
+  await page
+    .getByRole("row", { name: /allocated clusterIPs/ })
+    .first()
+    .click();
+  await expect(app.details.getByRole("heading").first()).toHaveText("glance");
+  await page.getByRole("searchbox").fill("");
+  await expect(page.getByText("443 records in view")).toBeVisible();
+  await expect(page.locator(".cursor")).toContainText("glance-api");
+  for (const tab of ["Phases", "Log"]) await app.button(tab).click();
+  await expect(page.locator(".cursor")).toContainText("glance-api");
+  await expect(page.locator(".cursor")).toBeInViewport();
+
+  await app.button(/longest installs/).click();
+  await expect(page.locator(".cursor")).toContainText("cinder");
+  await page.getByRole("searchbox").fill("Serving securely");
+  await app.button("1 match, 1 outside the zoom").click();
+  await expect(page.getByRole("grid")).toContainText("Serving securely");
+});
+
+test("the tables remember the chosen run", async ({ app, page }) => {
+  await app.drawn(() => app.drop(sample("openstack-keystone-a"), sample("openstack-full")));
+  await app.button("Phases").click();
+  await page.locator(".foot select").selectOption({ index: 1 });
+  await app.button("Requests").click();
+  await expect(page.locator(".foot select")).toHaveValue("1");
+});
+
+test("objects alone have stages, pods and no word of an apiserver", async ({ app, page }) => {
+  await app.open(CLUSTER);
+  await expect(page.locator(".bar-keys")).toContainText("pull");
+  await expect(app.count).toHaveText("No requests to plot");
+  for (const part of ["header", ".legend"]) await expect(page.locator(part)).not.toContainText(/apiserver|record/);
+  await app.button("Pods").click();
+  const pod = page.getByRole("gridcell").and(page.locator(".wide")).nth(8);
+  const name = (await pod.innerText()).split("/")[1];
+  await pod.click();
+  await expectRows(page, [name]);
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+});
