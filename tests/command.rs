@@ -192,6 +192,7 @@ fn open_serves_only_the_run_on_loopback_below_a_secret_path() {
     let server = Serving::start(&["--page", &page, FULL], Stdio::null());
     let root = &server.root;
     assert!(server.host.starts_with("127.0.0.1:") && root.len() > 22);
+    let _unused_by_a_browser = [(); 8].map(|()| TcpStream::connect(&server.host).unwrap());
     assert!(server.get(root).contains("start.js"));
     for _reload in 0..2 {
         assert!(server.get(&format!("{root}run/openstack-full.log")).ends_with(&log));

@@ -6,9 +6,14 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use percent_encoding::percent_decode_str;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::net::Ipv4Addr;
-use tiny_http::{Header, Method, Request, Response};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+const REQUEST_BYTES: u64 = 1 << 20;
+const PATIENCE: Duration = Duration::from_secs(120);
+const HEADERS: &str = "X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nReferrer-Policy: no-referrer\r\n";
 
 pub enum Content {
     Bytes(Vec<u8>),
@@ -16,7 +21,10 @@ pub enum Content {
 }
 
 pub struct Server {
-    listener: tiny_http::Server,
+    listener: TcpListener,
+    socket: SocketAddr,
+    /// A file has one position, so it is sent to one reader at a time.
+    turn: Mutex<()>,
     /// `/<secret>/`
     root: String,
     /// By path below the root. A request's path is only ever looked up here.
@@ -26,53 +34,63 @@ pub struct Server {
 impl Server {
     /// Port 0 is any free one.
     pub fn bind(port: u16, site: BTreeMap<String, Content>) -> Result<Server> {
-        let listener = tiny_http::Server::http((Ipv4Addr::LOCALHOST, port))
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|error| format!("127.0.0.1:{port} could not be listened on: {error}. Choose another --port."))?;
         let mut secret = [0; 18];
         getrandom::fill(&mut secret).map_err(|error| format!("The system gave no random numbers: {error}."))?;
-        Ok(Server { listener, root: format!("/{}/", BASE64.encode(secret)), site })
+        Ok(Server {
+            socket: listener.local_addr()?,
+            listener,
+            turn: Mutex::default(),
+            root: format!("/{}/", BASE64.encode(secret)),
+            site,
+        })
     }
 
     pub fn address(&self) -> String {
-        format!("http://{}{}", self.listener.server_addr(), self.root)
+        format!("http://{}{}", self.socket, self.root)
     }
 
-    /// One request at a time, so that a file needs only one position.
+    /// A thread for each connection, since browsers open some that they never use.
     pub fn serve(&self) {
-        for request in self.listener.incoming_requests() {
-            // A tab that is closed during a download is no reason to stop.
-            _ = self.answer(request);
-        }
+        std::thread::scope(|scope| {
+            for stream in self.listener.incoming().flatten() {
+                // A tab that is closed during a download is no reason to stop.
+                scope.spawn(move || _ = self.answer(&stream));
+            }
+        });
     }
 
-    fn answer(&self, request: Request) -> io::Result<()> {
-        let Some((name, content)) = self.find(&request) else { return request.respond(Response::empty(404)) };
-        let (length, body): (u64, Box<dyn Read>) = match content {
-            Content::Bytes(bytes) => (bytes.len() as u64, Box::new(bytes.as_slice())),
-            Content::File(file) => {
+    fn answer(&self, mut stream: &TcpStream) -> io::Result<()> {
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        let lines = BufReader::new(stream.take(REQUEST_BYTES)).lines();
+        let head: Vec<String> = lines.map_while(io::Result::ok).take_while(|line| !line.is_empty()).collect();
+        let Some(request) = head.first() else { return Ok(()) };
+        let found = |media_type: &str, length: u64| {
+            format!("HTTP/1.0 200 OK\r\nContent-Type: {media_type}\r\nContent-Length: {length}\r\n{HEADERS}\r\n")
+        };
+        match self.find(request) {
+            None => stream.write_all(b"HTTP/1.0 404 Not Found\r\nContent-Length: 0\r\n\r\n"),
+            Some((name, Content::Bytes(bytes))) => {
+                stream
+                    .write_all(found(page::media_type(name).unwrap_or("text/plain"), bytes.len() as u64).as_bytes())?;
+                stream.write_all(bytes)
+            }
+            // A log may be named like a web page, and must never be shown as one.
+            Some((_, Content::File(file))) => {
+                let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
                 let (length, mut file) = (file.metadata()?.len(), file);
                 file.rewind()?;
-                (length, Box::new(file.take(length)))
+                stream.write_all(found("application/octet-stream", length).as_bytes())?;
+                io::copy(&mut file.take(length), &mut stream).map(drop)
             }
-        };
-        // A log may be named like a web page, and must never be shown as one.
-        let media_type = page::media_type(name).filter(|_| matches!(content, Content::Bytes(_)));
-        let headers = [
-            ("Content-Type", media_type.unwrap_or("application/octet-stream")),
-            ("X-Content-Type-Options", "nosniff"),
-            ("Cache-Control", "no-store"),
-            ("Referrer-Policy", "no-referrer"),
-        ];
-        let headers = headers.into_iter().flat_map(|(name, value)| Header::from_bytes(name, value)).collect();
-        let response = Response::new(200.into(), headers, body, usize::try_from(length).ok(), None);
-        request.respond(response.with_chunked_threshold(usize::MAX))
+        }
     }
 
-    fn find(&self, request: &Request) -> Option<(&String, &Content)> {
-        if !matches!(request.method(), Method::Get | Method::Head) {
-            return None;
-        }
-        let path = percent_decode_str(request.url().strip_prefix(&self.root)?).decode_utf8_lossy();
+    fn find(&self, request: &str) -> Option<(&String, &Content)> {
+        let (path, _version) = request.strip_prefix("GET ")?.strip_prefix(&self.root)?.split_once(' ')?;
+        let path = percent_decode_str(path).decode_utf8_lossy();
         self.site.get_key_value(if path.is_empty() { "index.html" } else { &path })
     }
 }
