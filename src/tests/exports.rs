@@ -1,4 +1,5 @@
 use super::*;
+use crate::export::html;
 
 /// A log whose every name is markup or a formula.
 fn hostile() -> Arc<Analysis> {
@@ -52,4 +53,44 @@ fn trace_events_never_overlap_within_a_thread() {
         let (start, length) = (slice["ts"].as_f64().unwrap(), slice["dur"].as_f64().unwrap());
         assert!(ends.insert(slice["tid"].as_u64(), start + length).unwrap_or(0.0) <= start + 1e-3, "{slice}");
     }
+}
+
+#[test]
+fn markup_stays_text_in_html_and_mermaid() {
+    let aligned = aligned(&[hostile()]);
+    let carried = html::Carried { page: r#"{"</script><!--": ""}"#.into(), run: String::new() };
+    let html = html::report(&aligned, &Filtered::new(&aligned, &[], Arc::default()), &View::default(), Some(&carried));
+    assert!(html.contains("&lt;script&gt;alert(1)&lt;/script&gt;") && !html.contains("<b>") && !html.contains("<!--"));
+    assert_eq!(html.matches("</script>").count(), 3);
+
+    let service =
+        |at, name: &str| line(at, &format!(r#""allocated clusterIPs" service="{name}/{name}" clusterIPs={{}}"#));
+    let names = ["click", "2025-01-01", "a:b;c#d", "<script>", "%%{init:{}}%%", "```", "last"];
+    let services: String = names.iter().enumerate().map(|(at, name)| service(100.0 * (at + 1) as f64, name)).collect();
+    let chart = export(Export::Mermaid, &[analysis(boot(0.0) + &services)]);
+    for label in ["#99;lick", "#50;025-01-01", "a#58;b#59;c#35;d", "#60;script#62;", "#96;#96;#96;"] {
+        assert!(chart.contains(&format!("\n    {label} (")), "{chart}");
+    }
+    assert!(!chart.contains(['<', '`', '{']), "{chart}");
+}
+
+#[test]
+fn a_summary_has_at_most_ten_lines_and_the_first_findings() {
+    let runs = SAMPLES.map(sample);
+    for runs in runs.chunks(1).chain([&runs[..], &[hostile()]]) {
+        let summary = export(Export::Summary, runs);
+        assert!(summary.lines().count() <= 10, "{summary}");
+        for finding in aligned(runs).findings().iter().take(3) {
+            assert!(summary.contains(&crate::words::one_line(&finding.text)), "{summary}");
+        }
+    }
+}
+
+#[test]
+fn the_short_forms_say_that_input_is_lost() {
+    let packed = gzip(sample_text("openstack-full"));
+    let cut = [analysis(&packed[..packed.len() / 2])];
+    let loss = &cut[0].log().summary.doubts().next().unwrap().text;
+    assert!(export(Export::Summary, &cut).contains(loss));
+    assert!(export(Export::Mermaid, &cut).lines().nth(1).unwrap().contains("input is lost"));
 }
