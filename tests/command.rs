@@ -289,3 +289,20 @@ fn control_and_direction_characters_never_reach_the_terminal() {
     let comparison: serde_json::Value = serde_json::from_str(&printed(&cases[2])).unwrap();
     assert_eq!(comparison["runs"][0]["title"], format!("a{controls}.log"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_is_read_through_its_links_and_a_loss_goes_to_standard_error() {
+    use std::os::unix::fs::symlink;
+    let ((elsewhere, _), (folder, path)) = (scratch(), scratch());
+    fs::copy(SHORT, elsewhere.path().join("apiserver.log")).unwrap();
+    fs::copy("tests/fixtures/frozen/run-1.kbrun", folder.path().join("a.kbrun")).unwrap();
+    symlink(elsewhere.path(), folder.path().join("linked")).unwrap();
+    symlink(folder.path(), folder.path().join("loop")).unwrap();
+    symlink("nowhere", folder.path().join("etcd.log")).unwrap();
+    let output = run(&["report", &path], Stdio::null());
+    let lost = "etcd.log was not read: it links to a file that is not there.";
+    assert!(errors(&output).trim_end().ends_with(lost), "{}", errors(&output));
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(report.contains("envoy-gateway") && report.contains("is a saved run") && report.contains("was not read"));
+}
