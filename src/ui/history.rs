@@ -1,18 +1,19 @@
-//! The tab's history entries. Each holds its view, and for files also the packed runs, so that no log is put in the
-//! address.
+//! The tab's history entries. Each holds its view, and for files a ticket to the runs that are [`kept`], so that no
+//! log is put in the address.
 
 use super::state::State;
+use super::widgets::{button, paragraph};
 use super::worker::{Job, Parcel, Reply};
-use super::{browser, driver};
+use super::{browser, driver, kept};
 use crate::workspace::{Entry, EntryId, Event};
-use js_sys::{Object, Reflect, Uint8Array};
+use js_sys::{Object, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
-/// Runs with more text than this are not kept: browsers limit the size of an entry.
+/// Runs with more text than this are not kept: packing them would take seconds.
 const KEPT_BYTES: f64 = 32e6;
-/// Browsers also limit how often an entry may be rewritten.
+/// Browsers limit how often an entry may be rewritten.
 const SAVE_EVERY_MS: i32 = 320;
 
 fn stored() -> JsValue {
@@ -28,17 +29,21 @@ fn carried_run() -> Option<Vec<u8>> {
     crate::store::link::from_file(browser::element("#carried-run")?.text_content()?.as_bytes()).ok()
 }
 
+fn ticket() -> Option<JsValue> {
+    Some(browser::get(&stored(), "ticket")).filter(JsValue::is_object)
+}
+
+/// Without the runs that its ticket is for.
 fn current_entry() -> Entry {
     let stored = stored();
     let field = |key| browser::get(&stored, key);
     let fragment = window().location().hash().unwrap_or_default();
-    let kept = Some(field("packed")).filter(JsValue::is_object).map(|packed| Uint8Array::new(&packed).to_vec());
     Entry {
         id: id_of(&stored),
         setting: field("setting").as_string().and_then(|json| serde_json::from_str(&json).ok()),
         has_own_rules: field("hasOwnRules").is_truthy(),
         is_example: field("isExample").is_truthy(),
-        packed: kept.or_else(|| fragment.is_empty().then(carried_run)?),
+        packed: (fragment.is_empty() && ticket().is_none()).then(carried_run).flatten(),
         fragment,
     }
 }
@@ -91,10 +96,11 @@ pub fn push(state: State) {
         browser::pause(30).await;
         if let Some(Parcel { header: Reply::Packed(packed), .. }) =
             state.loaded.work(state.jobs.packing, Job::Pack).await
+            && let Some(ticket) = kept::keep(&packed).await
             && let stored = stored()
             && id_of(&stored) == entry.id
         {
-            _ = Reflect::set(&stored, &"packed".into(), &Uint8Array::from(packed.as_slice()));
+            _ = Reflect::set(&stored, &"ticket".into(), &ticket);
             store(&stored);
         }
     });
@@ -106,11 +112,49 @@ pub fn mark_place(state: State) {
     _ = window().history().and_then(|history| history.push_state(&stored(), ""));
 }
 
+/// Says what the browser keeps, and offers to forget it.
+pub fn what_is_kept(state: State) -> AnyView {
+    let outcome = RwSignal::new("");
+    let forget = move || {
+        state.jobs.packing.cancel();
+        spawn_local(async move {
+            let is_done = kept::forget().await.is_some();
+            outcome.try_set(if is_done {
+                "Forgotten. Reload will need the files again."
+            } else {
+                "The browser's storage is not available."
+            });
+        });
+    };
+    let how = if kept::is_encrypted() { "encrypted with a key in this tab's history" } else { "unencrypted" };
+    let text = format!(
+        "For Reload and Back, the unmasked text of files up to {} MB is kept in this browser's storage, {how}. \
+         The first visit after a day deletes it.",
+        KEPT_BYTES / 1e6
+    );
+    view! {
+        <h3>"Kept on this machine"</h3>
+        {paragraph("muted", text)}
+        <div class="actions"><span class="copy">{button("", "Forget kept logs", forget)} <span role="status">{outcome}</span></span></div>
+    }
+    .into_any()
+}
+
 pub fn follow(state: State) {
     let restore = move || {
         state.messages.dialog.set(None);
-        driver::send(state, Event::Navigated(current_entry()));
+        let entry = current_entry();
+        let Some(ticket) = ticket().filter(|_| entry.id != shown_entry(state).id) else {
+            return driver::send(state, Event::Navigated(entry));
+        };
+        spawn_local(async move {
+            let packed = kept::fetch(&ticket).await;
+            if id_of(&stored()) == entry.id {
+                driver::send(state, Event::Navigated(Entry { packed, ..current_entry() }));
+            }
+        });
     };
+    spawn_local(async { _ = kept::expire().await });
     window_event_listener(leptos::ev::popstate, move |_| restore());
     restore();
     // Saves at once, and again after each pause for as long as the view keeps changing.

@@ -14,6 +14,7 @@ mod findings;
 mod header;
 mod history;
 mod intake;
+mod kept;
 mod keys;
 mod preferences;
 mod search;

@@ -69,7 +69,7 @@ impl<B: Clone> Workspace<B> {
             Ok(None) => {
                 self.is_open = false;
                 if entry.id.is_some() {
-                    self.refuse("That run was too large for the browser to keep. Drop its files again.".into());
+                    self.refuse("The browser does not have that run: it was too large, forgotten, or over a day old. Drop its files again.".into());
                 }
             }
             Err(refusal) => self.refuse(refusal.to_string()),

@@ -17,7 +17,7 @@ function tamperWithWorkers(page, fate) {
 
 test.beforeEach(async ({ app, page }) => {
   await app.open(sample("openstack-full"));
-  await page.waitForFunction(() => history.state.packed);
+  await page.waitForFunction(() => history.state.ticket);
 });
 
 test("a load can be cancelled, and a second one replaces it", async ({ app, page }) => {

@@ -53,7 +53,7 @@ test("cut, damaged and newer links each say so", async ({ app, page, address }) 
 test("Reload and Back keep the run and the view", async ({ app, page }) => {
   await app.open(FULL);
   await app.button(/bootstrap phase/).click();
-  await page.waitForFunction(() => history.state.packed && JSON.parse(history.state.setting).view.zoom);
+  await page.waitForFunction(() => history.state.ticket && JSON.parse(history.state.setting).view.zoom);
   const view = await app.view();
   await page.reload();
   await expect(app.details).toContainText("default/kubernetes");
@@ -65,11 +65,47 @@ test("Reload and Back keep the run and the view", async ({ app, page }) => {
   expect(page.url()).not.toContain("#");
 });
 
-test("a saved run opens", async ({ app }) => {
+test("the history entry holds no log, and the kept one can be forgotten", async ({ app, page }) => {
+  await app.open(FULL);
+  await page.waitForFunction(() => history.state.ticket);
+  expect(await page.evaluate(() => JSON.stringify(history.state).length)).toBeLessThan(1500);
+  await app.button("Share").click();
+  await app.button("Forget kept logs").click();
+  await expect(page.getByText("Forgotten.")).toBeVisible();
+  await page.reload();
+  await expect(app.alert).toContainText("Drop its files again");
+});
+
+test("a table's order and a masked search travel, without the words that were added", async ({ app, page }) => {
+  await app.open(FULL);
+  await app.button("Log").click();
+  await page.getByRole("searchbox").fill("node");
+  await page.getByRole("columnheader").getByRole("button").first().click();
+  await expect(app.count).toContainText("of 46");
+  const rows = await page.getByRole("grid").getAttribute("aria-rowcount");
+  await app.button("Share").click();
+  await page.getByLabel("Also hide").fill("Glance");
+  await page.getByText("Preview what leaves").click();
+  await expect(page.locator(".preview")).toContainText("openstack/hidden1-api");
+  await expect(page.getByRole("dialog").getByRole("term").first()).toBeHidden();
+  const link = await page.getByLabel("Link", { exact: true }).inputValue();
+  await page.goto("about:blank");
+  await page.goto(link);
+  await expect(page.getByRole("columnheader").first()).toHaveAttribute("aria-sort", "descending");
+  await expect(page.getByRole("grid")).toHaveAttribute("aria-rowcount", String(rows));
+});
+
+test("a run that is saved while it is being packed opens", async ({ app, page }) => {
   await app.open(sample("stops-at-gateway"));
   await app.button("Share").click();
   await expect(app.button("Copy link")).toBeEnabled();
-  const buffer = await app.downloaded(() => app.button("Save as file").click());
+  const repackAndSave = async (save: HTMLElement) => {
+    document.querySelector<HTMLElement>("dialog [type=checkbox]")?.click();
+    await new Promise(requestAnimationFrame);
+    save.click();
+  };
+  const buffer = await app.downloaded(() => app.button("Save as file").evaluate(repackAndSave));
+  await expect(page.getByRole("dialog")).toContainText("Nothing is masked");
   await app.open(fixture("frozen/run-1.kbrun"));
   await expect(app.count).toHaveText("1 request");
   await app.open({ name: "run.kbrun", mimeType: "", buffer });

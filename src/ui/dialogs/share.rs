@@ -3,11 +3,10 @@
 use super::file_name;
 use crate::mask::words::SHORTEST;
 use crate::store::link::{self, Shared};
-use crate::ui::browser;
 use crate::ui::state::State;
 use crate::ui::widgets::{button, checkbox, copy_button, definitions, paragraph};
 use crate::ui::worker::{Job, Reply, Slot};
-
+use crate::ui::{browser, history};
 use crate::words;
 use leptos::prelude::*;
 
@@ -70,6 +69,7 @@ pub fn share(state: State) -> AnyView {
         {move || address.get().filter(|address| link::is_local(address)).map(|_| paragraph("caution", local))}
         {outcome}
         {hosted(state)}
+        {history::what_is_kept(state)}
     }
     .into_any()
 }
