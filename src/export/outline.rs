@@ -39,12 +39,11 @@ pub fn facts(aligned: &AlignedRuns, run: usize) -> String {
     let (analysis, log) = (&aligned.analyses[run], aligned.log(run));
     let mut facts: Vec<String> = aligned.comparison.iter().map(|comparison| comparison.name(run)).collect();
     facts.extend(analysis.run.versions().into_iter().map(str::to_owned));
-    facts.extend([
-        log.date(),
-        log.span().to_string(),
-        count(log.summary.records(), "record"),
-        count(log.requests.len(), "timed request"),
-    ]);
+    facts.extend([log.date(), log.span().to_string()]);
+    if log.summary.records() > 0 {
+        facts.extend([count(log.summary.records(), "record"), count(log.requests.len(), "timed request")]);
+    }
+    facts.extend(Some(analysis.run.cluster.pods.len()).filter(|pods| *pods > 0).map(|pods| count(pods, "pod")));
     facts.join(" · ")
 }
 

@@ -49,7 +49,8 @@ pub fn json(aligned: &AlignedRuns) -> String {
         groups.push(("requests".into(), requests.collect()));
         // Perfetto drops negative times, and a request may start before the first record.
         let zero = aligned.zero(run) + Span::from_secs(aligned.earliest());
-        events.push(metadata("process_name", run + 1, 0, log.title.clone()));
+        let warnings: String = log.summary.doubts().map(|doubt| format!(" · {}", doubt.text)).collect();
+        events.push(metadata("process_name", run + 1, 0, format!("{}{warnings}", log.title)));
         let mut first_thread = 1;
         for (category, slices) in groups {
             first_thread += lay_out(&category, slices, (run + 1, first_thread), zero, &mut events);

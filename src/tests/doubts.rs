@@ -77,6 +77,9 @@ fn a_cut_file_is_not_taken_for_a_run_that_stopped() {
     let cut = analysis(&gzip(sample_text("openstack-full"))[..6000]);
     assert_eq!(doubts(&cut), ["test.log is cut short: what came after the cut is missing."]);
     assert!(cut.findings[0].next.starts_with("This is only what could be read"));
+    for form in [Export::Json, Export::Markdown, Export::Svg, Export::TraceEvents] {
+        assert!(export(form, &[sample("openstack-full"), cut.clone()]).contains("is cut short"));
+    }
     let findings = Comparison::new(vec![Digest::of(&sample("openstack-full")), Digest::of(&cut)], 0).findings;
     assert!(findings[1].text.starts_with("B: test.log is cut short"));
     assert!(findings.iter().all(|it| !it.text.contains("missing component") && it.claim.kind() != "ends-early"));

@@ -26,7 +26,8 @@ pub fn overview(run: &Run, components: &[Component], has_hidden: bool) -> Findin
     let silent = silent.filter(|silent| *silent >= LONG_SILENCE);
     let silence_after = last.map(|last| log.end - last.last_sign()).filter(|silence| *silence >= LONG_SILENCE);
     let caveat = match caveat(run, components, &longest) {
-        _ if log.summary.doubts().next().is_some() => Caveat::Doubtful,
+        _ if log.summary.doubts().any(|doubt| doubt.kind == NoteKind::Lost) => Caveat::LostInput,
+        _ if log.summary.doubts().next().is_some() => Caveat::WrongClock,
         _ if has_hidden => Caveat::HiddenComponent,
         Caveat::Inferred | Caveat::NothingStandsOut if silent.or(silence_after).is_some() => Caveat::Silent,
         caveat => caveat,

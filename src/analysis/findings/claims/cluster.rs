@@ -98,6 +98,8 @@ impl From<ClusterClaim> for Claim {
 pub struct BringUp {
     pub pods: usize,
     /// Seen to be ready or done.
+    /// Deleted, replaced, or with no sign of how they fared.
+    pub uncounted: usize,
     pub ready: usize,
     /// Seen to start, and no more.
     pub only_started: usize,

@@ -70,7 +70,8 @@ pub enum Exit {
 /// What the reader most needs to know about an overview.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Caveat {
-    Doubtful,
+    LostInput,
+    WrongClock,
     HiddenComponent,
     InstallsWithoutStartUp,
     NoStartUp,

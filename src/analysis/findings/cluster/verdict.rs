@@ -43,6 +43,7 @@ pub fn verdict(run: &Run, components: &[Component]) -> Option<Finding> {
     let longest = time::longest(run, components);
     let claim = BringUp {
         pods: up.len() + stuck.len(),
+        uncounted: cluster.pods.len().saturating_sub(up.len() + stuck.len()),
         ready,
         only_started: up.len() - ready,
         stuck: stuck.iter().map(|(pod, problem)| (log.names[pod.name].into(), problem.reason.clone())).collect(),

@@ -110,7 +110,7 @@ pub fn of(claim: &ClusterClaim) -> Sentence {
         ClusterClaim::WaitTime { by, total, pods, longest: (pod, longest), detail } => {
             let who = if *pods == 1 { pod.clone() } else { count(*pods, "pod") };
             let worst = if *pods == 1 { String::new() } else { format!(" in all; {pod} for {longest}") };
-            let why = if detail.is_empty() { String::new() } else { format!(": “{}”", abridged(detail, 160)) };
+            let why = if detail.is_empty() { String::new() } else { format!(": “{}”", abridged(detail.trim_end_matches('.'), 160)) };
             say(format!("{who} spent {total} {}{worst}{why}.", waiting(*by)), "")
         }
         ClusterClaim::Idle { total, stretches, longest, at, after, before } => {
@@ -167,6 +167,7 @@ fn bring_up(claim: &BringUp) -> Sentence {
     let outcome = match (up, stuck.len()) {
         (0, 0) => "No pod's first start is in the files".into(),
         (0, _) => "No pod is seen to come up".into(),
+        (_, 0) if claim.uncounted > 0 => format!("{} {verb} and none is seen stuck", count(up, "pod")),
         (1, 0) => format!("The one pod in the files {verb}"),
         (_, 0) => format!("All {} pods in the files {verb}", words::number(up)),
         _ => format!("{} of {} pods {verb}", words::number(up), words::number(*pods)),
@@ -188,7 +189,9 @@ fn bring_up(claim: &BringUp) -> Sentence {
             if *ready == 0 { "them".into() } else { words::number(*only_started) + " of them" }
         ),
     };
-    say(format!("{outcome}{last}{rest}."), next)
+    let others = (claim.uncounted > 0 && *pods > 0)
+        .then(|| format!(" Not counted: {} deleted, replaced or only mentioned.", count(claim.uncounted, "pod")));
+    say(format!("{outcome}{last}{rest}."), (next + &others.unwrap_or_default()).trim_start())
 }
 
 fn last_pod(last: &Last, pods: usize) -> String {

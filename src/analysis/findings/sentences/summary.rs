@@ -63,7 +63,8 @@ fn start_up(start_up: StartUp) -> String {
 
 fn caveat(caveat: &Caveat) -> String {
     let text = match caveat {
-        Caveat::Doubtful => "This is only what could be read: see the warning below.",
+        Caveat::LostInput => "This is only what could be read of a damaged input.",
+        Caveat::WrongClock => "A clock was wrong, so these figures may be off.",
         Caveat::Silent => {
             "~ is inferred: until the next install begins. What happened in a silence is in the pods and Events (kubectl get pods,events -A -o json), the kubelet's log or the installer's: add them."
         }
