@@ -102,7 +102,7 @@ impl fmt::Display for Refusal {
                 limits::WRAPPER_DEPTH
             ),
             Self::BareReturns { name } => format!(
-                "{name} has JSON lines that end in a carriage return alone. Convert them with: tr '\\r' '\\n'"
+                "{name} has lines that end in a carriage return alone. Convert them with: tr '\\r' '\\n'"
             ),
             Self::SavedRunAmongOthers { name } => format!("{name} is a saved run. Open it alone, or compare it."),
             Self::WebPage { name } => format!(

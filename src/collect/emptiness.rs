@@ -1,7 +1,7 @@
 //! Says why nothing can be shown, when no record belongs to a run.
 
 use super::authorship::component;
-use super::shard::Shard;
+use super::shard::{Shard, Text};
 use crate::read::text;
 use crate::refusal::Refusal;
 
@@ -20,8 +20,6 @@ pub fn refusal(shard: &Shard, broken: Vec<Refusal>, title: &str) -> Refusal {
         refusal
     } else if shard.texts.iter().any(|text| text.tally.has_too_many_wrappers) {
         Refusal::TooManyWrappers { name }
-    } else if shard.texts.iter().any(|text| text.tally.has_bare_returns) {
-        Refusal::BareReturns { name }
     } else if shard.texts.is_empty() {
         Refusal::Unrelated { name }
     } else if heads()
@@ -32,6 +30,10 @@ pub fn refusal(shard: &Shard, broken: Vec<Refusal>, title: &str) -> Refusal {
         Refusal::Binary { name }
     } else if heads().all(is_page) {
         Refusal::WebPage { name }
+    } else if shard.texts.iter().any(Text::has_bare_returns) {
+        Refusal::BareReturns { name }
+    } else if shard.texts.iter().any(|text| text.tally.broken_documents > 0) {
+        Refusal::Damaged { name, cause: "its objects are not valid JSON or YAML".into() }
     } else {
         Refusal::Unrelated { name }
     }

@@ -105,7 +105,11 @@ fn with_holes(text: &Text, first: Option<&(Time, Time)>, log: &Log) -> String {
 
 fn skipped(text: &Text, producers: &[Producer]) -> Option<String> {
     let (objects, lines) = (text.tally.broken_documents, text.tally.overlong_records);
-    if objects > 0 && producers.contains(&Producer::Objects) {
+    if text.has_bare_returns()
+        && producers.iter().any(|producer| matches!(producer, Producer::Kubelet | Producer::Runtime))
+    {
+        Some(format!("{} is read only in part. {}", text.path, Refusal::BareReturns { name: "It".into() }))
+    } else if objects > 0 && producers.contains(&Producer::Objects) {
         Some(format!(
             "{} has {} that could not be read, so a pod or an Event may be missing.",
             text.path,

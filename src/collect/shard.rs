@@ -108,6 +108,11 @@ impl Authors {
 }
 
 impl Text {
+    /// Whether its lines end in a carriage return alone. Only klog's can be told apart without line feeds.
+    pub fn has_bare_returns(&self) -> bool {
+        self.tally.has_bare_returns || (!self.head.contains(&b'\n') && self.head.trim_ascii_end().contains(&b'\r'))
+    }
+
     /// It keeps its place among the sources, and its head, but nothing that was read of it.
     pub fn passed_over(self) -> Text {
         Text { tally: Tally::default(), unreadable: 0, ..self }

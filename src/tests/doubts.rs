@@ -125,6 +125,9 @@ fn refusals_name_the_true_cause() {
     let refusal = |bytes: &[u8]| read_files(&[("x", bytes)]).err();
     assert!(matches!(refusal(wrapped.as_bytes()), Some(Refusal::TooManyWrappers { .. })));
     assert!(matches!(refusal(format!("{json}\r{json}\r").as_bytes()), Some(Refusal::BareReturns { .. })));
+    let with_returns = |name: &str| fixture_text(name).replace('\n', "\r");
+    assert!(matches!(refusal(with_returns("cluster/describe.txt").as_bytes()), Some(Refusal::BareReturns { .. })));
+    assert!(doubts(&analysis(with_returns("cluster/journal.log")))[0].contains("carriage return"));
     assert!(matches!(refusal(pods.as_bytes()), Some(Refusal::TooManyEntries { .. })));
     assert!(matches!(
         refusal(&zip(&[("a.log", b"x")], rawzip::CompressionMethod::Ppmd)),

@@ -110,7 +110,11 @@ pub fn of(claim: &ClusterClaim) -> Sentence {
         ClusterClaim::WaitTime { by, total, pods, longest: (pod, longest), detail } => {
             let who = if *pods == 1 { pod.clone() } else { count(*pods, "pod") };
             let worst = if *pods == 1 { String::new() } else { format!(" in all; {pod} for {longest}") };
-            let why = if detail.is_empty() { String::new() } else { format!(": “{}”", abridged(detail.trim_end_matches('.'), 160)) };
+            let why = if detail.is_empty() {
+                String::new()
+            } else {
+                format!(": “{}”", abridged(detail.trim_end_matches('.'), 160))
+            };
             say(format!("{who} spent {total} {}{worst}{why}.", waiting(*by)), "")
         }
         ClusterClaim::Idle { total, stretches, longest, at, after, before } => {
