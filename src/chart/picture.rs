@@ -46,8 +46,8 @@ impl Picture {
     pub fn new(aligned: &AlignedRuns, filtered: &Filtered, view: &View) -> Picture {
         let mut rows = Rows::new(aligned, filtered, &Folds::new(aligned, view));
         let findings = aligned.findings();
-        let mut summary =
-            findings.first().map(|finding| wrap(&finding.text, Font::LABEL, WIDTH - 24.0)).unwrap_or_default();
+        let shown = findings.iter().take(1).chain(findings.iter().skip(1).take_while(|next| next.claim.is_doubt()));
+        let mut summary: Vec<_> = shown.flat_map(|finding| wrap(&finding.text, Font::LABEL, WIDTH - 24.0)).collect();
         summary.extend(
             (rows.rows.len() > MOST_ROWS)
                 .then(|| format!("The first {MOST_ROWS} of {} rows are drawn.", words::number(rows.rows.len()))),

@@ -22,6 +22,11 @@ pub enum Claim {
 }
 
 impl Claim {
+    /// It must stand wherever the first finding does.
+    pub fn is_doubt(&self) -> bool {
+        matches!(self, Claim::Summary(summary::SummaryClaim::InputLoss(_) | summary::SummaryClaim::ClockDoubt(_)))
+    }
+
     /// The name of its variant in kebab case. Reports carry it, so a variant that is renamed must keep its word.
     pub fn kind(&self) -> &'static str {
         match self {
