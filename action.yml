@@ -17,6 +17,15 @@ inputs:
   page:
     description: Where the page is hosted. With this, the summary also gets a link that carries the run
     default: ""
+  history:
+    description: A folder of earlier runs, such as one kept by actions/cache. The step then fails on a regression
+    default: ""
+  record:
+    description: Add this run to `history`. Only `false` turns this off, as a pull request should
+    default: "true"
+  budgets:
+    description: Fixed limits, one NAME=DURATION on each line. The step fails where one is exceeded
+    default: ""
   artifact:
     description: The name of the artifact with the HTML file, which must differ between jobs. Empty attaches nothing
     default: bring-up
@@ -34,6 +43,9 @@ outputs:
   link:
     description: The link, if `page` is given and the run fits one
     value: ${{ steps.report.outputs.link }}
+  verdict:
+    description: "`pass` or `regression`, if `history` or `budgets` is given"
+    value: ${{ steps.check.outputs.verdict }}
 
 runs:
   using: composite
@@ -45,8 +57,22 @@ runs:
         ACTION_REPOSITORY: ${{ github.action_repository || github.repository }}
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_DOWNLOADS: ${{ inputs.downloads }}
+    - name: Judge the run
+      id: check
+      if: ${{ inputs.history != '' || inputs.budgets != '' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" check'
+      env:
+        INPUT_LOGS: ${{ inputs.logs }}
+        INPUT_MASK: ${{ inputs.mask }}
+        INPUT_RULES: ${{ inputs.rules }}
+        INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_RECORD: ${{ inputs.record }}
+        INPUT_BUDGETS: ${{ inputs.budgets }}
     - name: Write the summary
       id: report
+      # Also after a regression, which it explains.
+      if: ${{ success() || (!cancelled() && steps.check.outputs.verdict == 'regression') }}
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" report'
       env:

@@ -59,6 +59,40 @@ pub fn rules(bytes: &[u8]) {
     }
 }
 
+/// As a stored report: judged against a history of variants of itself, and as part of their trend.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn digest(bytes: &[u8]) {
+    use crate::analysis::history::verdict::{Budget, RECENT_NIGHTS, Verdict};
+    use crate::analysis::history::{History, Night, trend::Trend};
+    use crate::export::{trend, verdict};
+    use crate::store::report;
+
+    report::is_report(bytes);
+    let Ok(run) = report::read("fuzz.json", bytes) else { return };
+    if let Ok(recorded) = report::recorded(bytes, crate::time::Time(0)) {
+        assert_eq!(
+            report::read("fuzz.json", recorded.as_bytes()).map(|night| night.measures),
+            Ok(run.measures.clone())
+        );
+    }
+    let variant = |index: usize| {
+        let mut night = Night { name: index.to_string(), ..run.clone() };
+        let factor = if index < 8 { 0.3 } else { 1.01 } + 0.01 * index as f64;
+        night.measures.values_mut().for_each(|measure| measure.length = measure.length.times(factor));
+        night.records = run.records.wrapping_add(1);
+        Ok(night)
+    };
+    let history = History::new((0..12).map(variant));
+    let budget = Budget { name: "total".into(), limit: crate::time::Span::secs(60) };
+    let judged = Verdict::of(run.clone(), &history, RECENT_NIGHTS, &[budget]);
+    _ = [verdict::markdown(&judged), verdict::json(&judged), verdict::junit(&judged)];
+    let nights = Trend::of(history);
+    _ = [trend::markdown("", &nights), trend::json(&nights), trend::html("", &nights)];
+    if let Some(first) = nights.nights.first() {
+        crate::chart::trend::pair(&first.against(&run), Theme::Light);
+    }
+}
+
 fn show(runs: Vec<Run>, rules: &Rules, view: &View) {
     let aligned =
         AlignedRuns::new(runs.into_iter().map(|run| Arc::new(Analysis::new(Arc::new(run), rules))).collect(), view);

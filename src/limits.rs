@@ -37,5 +37,10 @@ pub const OPENED_LINK_CHARS: usize = 2 << 20;
 /// What a link or a saved run may unpack to.
 pub const PACKED_TEXT_BYTES: u64 = 256 * MIB;
 pub const RUNS: usize = 5;
+/// One stored report in a history.
+pub const REPORT_BYTES: u64 = 512 * MIB;
+/// The runs that a trend looks at, and their distinct phases, components and steps.
+pub const NIGHTS: usize = 3000;
+pub const TREND_PARTS: usize = 500;
 pub const RULES: usize = 500;
 pub const PATTERN_BYTES: usize = 16 << 10;

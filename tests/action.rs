@@ -74,6 +74,28 @@ fn assert_fails(output: &Output, message: &str) {
 }
 
 #[test]
+fn keeps_a_history_and_fails_on_a_regression() {
+    let job = Job::installed();
+    let history = job.path("history").display().to_string();
+    let check = |logs, record, budgets| {
+        let inputs = [
+            ("INPUT_LOGS", logs),
+            ("INPUT_HISTORY", history.as_str()),
+            ("INPUT_RECORD", record),
+            ("INPUT_BUDGETS", budgets),
+        ];
+        job.step("check", &inputs).status.code()
+    };
+    assert_eq!(check(FULL, "true", "total=2h\n\nbarbican=3m"), Some(0));
+    assert_eq!(check("tests/fixtures/samples/stops-at-gateway.log", "false", ""), Some(3));
+    assert_eq!(job.read("GITHUB_OUTPUT"), "verdict=pass\nverdict=regression\n");
+    assert!(job.read("GITHUB_STEP_SUMMARY").contains("The run stopped early"));
+    let recorded: Vec<_> =
+        fs::read_dir(&history).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    assert!(recorded.len() == 1 && !recorded[0].contains("kube-apiserver-instance"));
+}
+
+#[test]
 fn writes_a_masked_summary_and_html_file() {
     let job = Job::installed();
     assert!(job.step("report", &[("INPUT_LOGS", FULL), ("INPUT_PAGE", "https://example.com/")]).status.success());

@@ -1,10 +1,12 @@
 //! What is kept of a run to hold it against others. It needs no log, and its times count from the run's zero.
 
 use super::boots::Ending;
-use super::ledger::{self, Entry};
-use super::{Analysis, Target};
+use super::history::{Ending as Known, Night, PartKind};
+use super::ledger::{self, Entry, EntryKind};
+use super::{Analysis, Kind, Target};
 use crate::model::{Note, NoteKind, Policy};
 use crate::time::Span;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,4 +83,44 @@ impl Digest {
     pub fn has_lost_input(&self) -> bool {
         self.doubts.iter().any(|doubt| doubt.kind == NoteKind::Lost)
     }
+
+    /// From a stored report, whose components are known only by their names.
+    pub fn of_night(night: &Night) -> Digest {
+        Digest {
+            title: night.name.clone(),
+            span: night.total,
+            versions: night.versions.clone(),
+            first_start: None,
+            entries: entries_of(night),
+            stalls: night.stalls.clone(),
+            may_hide_stalls: night.stalls.is_empty(),
+            outages: night.outages.clone(),
+            crashes: Vec::new(),
+            restarts: Vec::new(),
+            doubts: night.doubts.clone(),
+        }
+    }
+}
+
+fn entries_of(night: &Night) -> Vec<Entry> {
+    let bars = night.measures.iter().filter_map(|(part, measure)| match part.kind {
+        PartKind::Phase => Some((EntryKind::Phase, Kind::Phase, part, measure)),
+        PartKind::Component => Some((EntryKind::Component, Kind::Component, part, measure)),
+        PartKind::Total | PartKind::Step => None,
+    });
+    let bars = bars.sorted_by_key(|(kind, _, _, measure)| (*kind, measure.start)).collect_vec();
+    let entries = bars.iter().map(|(kind, target, part, measure)| Entry {
+        figure: measure.figure(),
+        target: Some(Target { kind: *target, start: measure.start, length: measure.end - measure.start, ordinal: 0 }),
+        last_sign: measure.last_sign,
+        stages: measure.stages.clone(),
+        next: (*kind == EntryKind::Component && measure.ending == Known::Inferred)
+            .then(|| bars.iter().position(|(_, _, _, other)| other.start == measure.end))
+            .flatten(),
+        ..ledger::plain(*kind, &part.name, measure.start, measure.length)
+    });
+    let mut entries = entries.collect_vec();
+    let rest = night.total - entries.iter().map(|entry| entry.cost).sum::<Span>();
+    entries.push(ledger::plain(EntryKind::Rest, "outside the bars", Span::ZERO, rest));
+    entries.into_iter().enumerate().map(|(position, entry)| Entry { position, ..entry }).collect()
 }

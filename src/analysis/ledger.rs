@@ -56,7 +56,7 @@ pub struct Entry {
     pub(super) keys: [Vec<String>; KEY_STRENGTHS],
 }
 
-fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> Entry {
+pub(super) fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> Entry {
     let keys = [vec![format!("{kind:?} {label}")], Vec::new(), Vec::new()];
     Entry {
         kind,

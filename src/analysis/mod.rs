@@ -13,6 +13,7 @@ mod description;
 pub mod digest;
 mod figure;
 pub mod findings;
+pub mod history;
 mod ledger;
 pub mod outages;
 pub mod phases;

@@ -15,6 +15,7 @@ pub mod picture;
 pub mod rows;
 pub mod scatter;
 mod theme;
+pub mod trend;
 
 pub use axis::{AXIS_HEIGHT, Frame};
 #[cfg(test)]

@@ -130,11 +130,15 @@ impl Picture {
     }
 
     pub fn svg(&self, theme: Theme) -> String {
-        // plotters rounds to whole units, so the sheet is drawn at twice its size and shown at its own.
-        let size = |scale: f64| ((WIDTH * scale) as u32, (self.height() * scale) as u32);
-        let attributes = |(width, height): (u32, u32)| format!("width=\"{width}\" height=\"{height}\"");
-        let mut svg = String::new();
-        self.draw(Pen::new(&SVGBackend::with_string(&mut svg, size(2.0)).into_drawing_area(), 2.0, theme));
-        svg.replacen(&attributes(size(2.0)), &attributes(size(1.0)), 1)
+        svg((WIDTH, self.height()), theme, &|pen| self.draw(pen))
     }
+}
+
+pub fn svg((width, height): (f64, f64), theme: Theme, draw: &dyn Fn(Pen)) -> String {
+    // plotters rounds to whole units, so the sheet is drawn at twice its size and shown at its own.
+    let size = |scale: f64| ((width * scale) as u32, (height * scale) as u32);
+    let attributes = |(width, height): (u32, u32)| format!("width=\"{width}\" height=\"{height}\"");
+    let mut svg = String::new();
+    draw(Pen::new(&SVGBackend::with_string(&mut svg, size(2.0)).into_drawing_area(), 2.0, theme));
+    svg.replacen(&attributes(size(2.0)), &attributes(size(1.0)), 1)
 }

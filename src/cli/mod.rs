@@ -1,8 +1,10 @@
 //! The `kube-bringup` command. Each action has a file, with its arguments and a `run`.
 
+mod check;
 mod collect;
 mod input;
 mod link;
+mod nights;
 mod open;
 mod page;
 mod progress;
@@ -10,6 +12,7 @@ mod report;
 mod server;
 mod spill;
 mod terminal;
+mod trend;
 mod write;
 
 use crate::analysis::rules::Rules;
@@ -50,6 +53,10 @@ enum Action {
     Report(report::Report),
     /// Print how runs differ from the first
     Compare(report::Compare),
+    /// Judge a run against earlier ones and against budgets. Exits with 3 on a regression
+    Check(check::Check),
+    /// Print how a folder of runs changed over time
+    Trend(trend::Trend),
     /// Print the script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -92,6 +99,8 @@ fn execute(command: Command) -> Result<ExitCode> {
         Action::Link(link) => link.run(&context)?,
         Action::Report(report) => report.run(&context)?,
         Action::Compare(compare) => compare.run(&context)?,
+        Action::Check(check) => return check.run(&context),
+        Action::Trend(trend) => trend.run(&context)?,
         Action::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "kube-bringup", &mut script);

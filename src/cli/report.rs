@@ -2,8 +2,8 @@
 
 use super::input::Opened;
 use super::page::{Page, PageSource};
-use super::terminal::{print, tell};
-use super::write::write_whole;
+use super::terminal::tell;
+use super::write::deliver;
 use super::{Context, LOG_HELP, Result, sourced};
 use crate::analysis::rules::Rules;
 use crate::analysis::{Analysis, Run};
@@ -64,6 +64,8 @@ enum Format {
     Html,
     /// Every figure, for scripts
     Json,
+    /// The JSON of one run without its requests, to keep as history
+    Digest,
     /// Both charts
     Svg,
     /// Phases and components, for a spreadsheet
@@ -116,11 +118,7 @@ impl Output {
     }
 
     fn write(&self, opened: Opened, page: Option<Page>, inputs: &[PathBuf]) -> Result<()> {
-        let text = self.render(opened, page)?;
-        match &self.file {
-            Some(path) => write_whole(path, text.as_bytes(), inputs),
-            None => print(&text),
-        }
+        deliver(&self.render(opened, page)?, self.file.as_deref(), inputs)
     }
 
     fn render(&self, opened: Opened, page: Option<Page>) -> Result<String> {
@@ -129,6 +127,7 @@ impl Output {
         let filtered = Filtered::new(&aligned, &[], Arc::default());
         let export = match self.format {
             Format::Html => return Ok(html::report(&aligned, &filtered, &view, carried.as_ref())),
+            Format::Digest => return super::nights::digest_of(&aligned),
             Format::Markdown => Export::Markdown,
             Format::Summary => Export::Summary,
             Format::Mermaid => Export::Mermaid,

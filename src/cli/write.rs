@@ -6,6 +6,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+/// To the file if there is one, else to standard output.
+pub fn deliver(text: &str, file: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
+    file.map_or_else(|| super::terminal::print(text), |path| write_whole(path, text.as_bytes(), inputs))
+}
+
 /// `inputs` are the files and folders that the command reads; `-` is standard input.
 pub fn write_whole(path: &Path, content: &[u8], inputs: &[PathBuf]) -> Result<()> {
     if is_among(path, inputs) {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 const MOST_ROWS: usize = 50;
 
 /// Log text as plain text: no markup, HTML, link or mention survives.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let mut escaped = String::new();
     for char in words::one_line(text).replace("://", ":\u{200b}//").replace("www.", "www\u{200b}.").chars() {
         match char {
@@ -23,7 +23,7 @@ fn plain(text: &str) -> String {
     escaped
 }
 
-fn table(table: &Table) -> String {
+pub fn table(table: &Table) -> String {
     let line = |cells: &Vec<String>| format!("| {} |\n", cells.iter().map(|cell| plain(cell)).join(" | "));
     format!(
         "\n## {}\n\n| {} |\n|{}\n{}{}",

@@ -9,6 +9,11 @@ mod report;
 mod sections;
 mod summary;
 mod trace_events;
+pub mod trend;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod verdict;
+
+pub use report::digest;
 
 use crate::chart::Theme;
 use crate::chart::picture::Picture;

@@ -8,6 +8,7 @@ mod doubts;
 mod exports;
 mod findings;
 mod formats;
+mod history;
 mod installers;
 mod layout;
 mod links;

@@ -30,12 +30,22 @@ struct Page {
     question: Option<Question>,
     refusal: Option<String>,
     stored_rules: Rules,
+    /// The nights of the history that was opened.
+    trend: Vec<String>,
 }
 
 impl Page {
     fn with_rules(stored_rules: Rules) -> Page {
         let workspace = Workspace::new(stored_rules.clone(), 1);
-        Page { workspace, view: View::default(), request: None, question: None, refusal: None, stored_rules }
+        Page {
+            workspace,
+            view: View::default(),
+            request: None,
+            question: None,
+            refusal: None,
+            stored_rules,
+            trend: Vec::new(),
+        }
     }
 
     fn showing(files: &[Input<Bytes>]) -> Page {
@@ -49,6 +59,7 @@ impl Page {
             match command {
                 Command::Start(request) => assert!(self.request.replace(request).is_none(), "two requests at once"),
                 Command::Abort => self.request = None,
+                Command::OpenTrend(batch) => self.trend = batch.nights().into_keys().collect(),
                 Command::Ask(question) => self.question = Some(question),
                 Command::CheckAddress { url, setting } => _ = self.send(Event::OpenHosted { url, setting }),
                 Command::Refuse(message) => self.refusal = Some(message),
@@ -153,6 +164,13 @@ fn too_many_clusters_open_as_one_run_with_a_warning() {
     let page = Page::showing(&[SAMPLES.map(log).as_slice(), &[recorded("apiserver")]].concat());
     assert_eq!(page.texts().len(), 1);
     assert!(page.refusal.unwrap().contains("the logs of 6 clusters"));
+}
+
+#[test]
+fn a_folder_of_too_many_clusters_is_a_history() {
+    let files = SAMPLES.map(log).into_iter().chain([recorded("apiserver")]);
+    let page = Page::showing(&files.map(|it| file(&format!("nights/{}", it.path), it.blob)).collect::<Vec<_>>());
+    assert_eq!((page.trend.len(), page.trend[1].as_str(), page.refusal), (6, "ceph-csi", None));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::widgets::{button, glyph, icon_button};
 use super::worker::Slot;
 use super::{
     browser, charts, details, dialogs, driver, findings, header, history, intake, keys, preferences, search, toolbar,
-    welcome, workbench, worker,
+    trend, welcome, workbench, worker,
 };
 use crate::workspace::{Event, RuleChange};
 use leptos::ev;
@@ -41,6 +41,7 @@ pub fn app() -> AnyView {
     view! {
         {messages(state)}
         {move || is_open.get().then(|| workspace(state))}
+        {trend::trend(state)}
         {move || dialogs::dialog(state)}
     }
     .into_any()
@@ -86,6 +87,7 @@ fn messages(state: State) -> AnyView {
     view! {
         <div class="messages">
             {progress(jobs.loading, jobs.loading_title.into(), move || driver::send(state, Event::Cancel))}
+            {progress(state.trends.reading, Signal::stored("the history".into()), move || state.trends.reading.cancel())}
             {progress(jobs.masking, Signal::stored("the log again, to mask it".into()), move || jobs.masking.cancel())}
             {move || message("message refusal", "alert", state.messages.refusal)}
             {move || message("message notice", "status", state.messages.notice)}
@@ -94,16 +96,11 @@ fn messages(state: State) -> AnyView {
     .into_any()
 }
 
-/// Sets the `charts-drawn` mark for each new set of runs, after the frame that shows them.
+/// Sets the `charts-drawn` mark for each new set of runs.
 fn mark_when_drawn(state: State) {
-    let mark = || _ = window().performance().map(|performance| performance.mark("charts-drawn"));
     Effect::new(move |_| {
         state.loaded.runs.track();
-        state
-            .loaded
-            .is_open
-            .get()
-            .then(|| request_animation_frame(move || set_timeout(mark, std::time::Duration::ZERO)))
+        state.loaded.is_open.get().then(browser::mark_charts_drawn)
     });
 }
 

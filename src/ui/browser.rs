@@ -42,6 +42,12 @@ pub async fn copy(text: &str) -> bool {
     window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
 }
 
+/// Sets the `charts-drawn` mark after the next frame.
+pub fn mark_charts_drawn() {
+    let mark = || _ = window().performance().map(|performance| performance.mark("charts-drawn"));
+    leptos::prelude::request_animation_frame(move || leptos::prelude::set_timeout(mark, std::time::Duration::ZERO));
+}
+
 /// Ends the current task, so that the page stays responsive.
 pub async fn pause(milliseconds: i32) {
     let timer = js_sys::Promise::new(&mut |resolve, _| {

@@ -48,6 +48,7 @@ fn perform(state: State, command: Command<Blob>) {
         Command::Start(request) => start(state, request),
         Command::Abort => state.jobs.loading.cancel(),
         Command::ShowRuns => show_runs(state),
+        Command::OpenTrend(batch) => spawn_local(super::trend::open(state, batch)),
         Command::Ask(question) => messages.dialog.set(Some(Dialog::Relation(question))),
         Command::CheckAddress { url, setting } => check_address(state, url, setting),
         Command::Refuse(message) => messages.refusal.set(Some(message)),
@@ -63,10 +64,11 @@ fn perform(state: State, command: Command<Blob>) {
     }
 }
 
-fn show_runs(State { loaded, scene, messages, jobs, .. }: State) {
+fn show_runs(State { loaded, scene, messages, jobs, trends, .. }: State) {
     let runs = loaded.workspace.read_value().runs().iter().map(|open| open.run.clone()).collect();
     loaded.runs.set(runs);
     jobs.searching.cancel();
+    trends.reading.cancel();
     scene.matches.set(Arc::default());
     scene.revealed.set(None);
     messages.notice.set(None);

@@ -1,7 +1,7 @@
 //! Takes what the user drops, pastes or picks. `start.js` catches that, also before the module has arrived.
 
 use super::state::State;
-use super::{browser, driver, files};
+use super::{browser, driver, files, trend};
 use crate::workspace::{Batch, Event, Intent};
 use js_sys::Array;
 use leptos::prelude::*;
@@ -28,7 +28,13 @@ fn take(state: State, offer: &JsValue) {
         driver::send(state, Event::OpenExample(url));
     } else if picked.length() > 0 {
         leptos::task::spawn_local(async move {
-            driver::send(state, Event::Open(files::gather(picked, folders).await, intent))
+            let batch = files::gather(picked, folders).await;
+            if trend::is_history(&batch).await {
+                driver::send(state, Event::Cancel);
+                trend::open(state, batch).await
+            } else {
+                driver::send(state, Event::Open(batch, intent))
+            }
         });
     } else if let Some((_, fragment)) =
         pasted.trim().split_once("#run=").filter(|(base, _)| !base.contains(char::is_whitespace))

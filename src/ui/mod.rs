@@ -21,6 +21,7 @@ mod search;
 mod state;
 mod table;
 mod toolbar;
+mod trend;
 mod welcome;
 mod widgets;
 mod workbench;

@@ -6,6 +6,7 @@
 pub mod clusters;
 mod files;
 mod navigation;
+mod nights;
 mod opening;
 mod protocol;
 pub mod relation;
@@ -13,6 +14,7 @@ mod rule_book;
 
 pub use files::{Batch, Input, OpenRun, Opened};
 pub use navigation::{Entry, EntryId};
+pub use nights::Census;
 pub use protocol::{Command, Event, Failure, Intent, Question, Request};
 pub use rule_book::RuleChange;
 

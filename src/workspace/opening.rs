@@ -135,6 +135,9 @@ impl<B: Clone> Workspace<B> {
                 left[0].1.passed_over = batch.passed_over;
                 self.read_next_cluster(batch, goal, Vec::new(), left, view);
             }
+            Clusters::TooMany(_) if batch.folder().is_some() && batch.nights().len() > limits::RUNS => {
+                self.commands.push(Command::OpenTrend(batch))
+            }
             together => {
                 *files = batch.clone();
                 if let Clusters::TooMany(warning) = together {

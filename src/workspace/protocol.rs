@@ -59,6 +59,8 @@ pub enum Command<B> {
     Abort,
     /// The runs have changed.
     ShowRuns,
+    /// These files are a history, of more runs than can be compared.
+    OpenTrend(Batch<B>),
     Ask(Question),
     /// Send [`Event::OpenHosted`] if the address is on the page's own origin, or the user agrees.
     CheckAddress {

@@ -44,7 +44,7 @@ pub(super) fn scripted_document(title: &str, body: &str, allowed: &str, scripts:
     )
 }
 
-fn section(title: &str, content: &str) -> String {
+pub fn section(title: &str, content: &str) -> String {
     format!("<section>\n<h2>{}</h2>\n{content}</section>\n", text(title))
 }
 

@@ -23,6 +23,7 @@ pub struct Pod<'a> {
     ready_s: Option<f64>,
     restarts: u32,
     problem: Option<String>,
+    images: Vec<&'a str>,
     stages: Vec<Stage<'a>>,
 }
 
@@ -67,6 +68,7 @@ pub fn pods(analysis: &Analysis) -> Vec<Pod<'_>> {
             ready_s,
             restarts: pod.restarts,
             problem: pod.problem.as_ref().map(ToString::to_string),
+            images: pod.images.iter().filter_map(|image| known(log, *image)).collect(),
             stages: stages.collect(),
         }
     });

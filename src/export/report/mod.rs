@@ -13,10 +13,9 @@ pub use requests::requests;
 
 use crate::analysis::Analysis;
 use crate::model::{Log, Name, NoteKind};
+use crate::store::report::FORMAT;
 use crate::view::AlignedRuns;
 use serde::Serialize;
-
-const FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -25,12 +24,13 @@ struct Report<'a> {
     records: usize,
     duration_s: f64,
     boots: Vec<apiserver::Boot<'a>>,
-    phases: Vec<phases::Phase<'a>>,
+    phases: Vec<phases::Staged<'a>>,
     steps: Vec<steps::Step<'a>>,
     nodes: Vec<cluster::Node<'a>>,
     pods: Vec<cluster::Pod<'a>>,
-    #[serde(serialize_with = "requests::serialize")]
-    requests: &'a Log,
+    /// A digest has none.
+    #[serde(serialize_with = "requests::serialize", skip_serializing_if = "Option::is_none")]
+    requests: Option<&'a Log>,
     stalls: Vec<apiserver::Stall<'a>>,
     webhooks: Vec<apiserver::Webhook<'a>>,
     clients: Vec<requests::Client<'a>>,
@@ -53,6 +53,13 @@ pub fn json(aligned: &AlignedRuns) -> String {
     text.unwrap_or_default() + "\n"
 }
 
+/// The report without its requests, on one line.
+pub fn digest(analysis: &Analysis) -> String {
+    super::without_controls(
+        serde_json::to_string(&Report { requests: None, ..report(analysis) }).unwrap_or_default() + "\n",
+    )
+}
+
 fn known(log: &Log, name: Name) -> Option<&str> {
     name.is_some().then(|| &log.names[name])
 }
@@ -66,11 +73,11 @@ fn report(analysis: &Analysis) -> Report<'_> {
         records: log.summary.records(),
         duration_s: log.span().as_secs(),
         boots: apiserver::boots(run),
-        phases: phases(analysis),
+        phases: phases::staged(analysis),
         steps: steps::steps(run),
         nodes: cluster::nodes(analysis),
         pods: cluster::pods(analysis),
-        requests: log,
+        requests: Some(log),
         stalls: apiserver::stalls(run),
         webhooks: apiserver::webhooks(run),
         clients: requests::clients(log),

@@ -3,6 +3,7 @@
 use crate::analysis::bars::End;
 use crate::analysis::{Analysis, Figure};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct Phase<'a> {
@@ -15,6 +16,28 @@ pub struct Phase<'a> {
     pub inferred: bool,
     pub end: &'static str,
     pub cause: Option<&'static str>,
+}
+
+/// A phase with what does not fit a CSV row.
+#[derive(Serialize)]
+pub struct Staged<'a> {
+    #[serde(flatten)]
+    phase: Phase<'a>,
+    stages_s: BTreeMap<&'static str, f64>,
+}
+
+pub fn staged(analysis: &Analysis) -> Vec<Staged<'_>> {
+    let measured = analysis.components.iter().filter(|component| !component.waits.is_empty());
+    let by_label: BTreeMap<&str, _> = measured.map(|component| (component.label.as_str(), component)).collect();
+    let staged = phases(analysis).into_iter().map(|phase| {
+        let totals =
+            by_label.get(phase.name).filter(|_| phase.cause.is_some()).map(|component| component.stage_totals());
+        Staged {
+            stages_s: totals.into_iter().flatten().map(|(kind, total)| (kind.label(), total.as_secs())).collect(),
+            phase,
+        }
+    });
+    staged.collect()
 }
 
 /// Control-plane phases and components, in order of start.

@@ -63,6 +63,6 @@ pub fn requests(log: &Log) -> impl Iterator<Item = Served<'_>> {
 }
 
 /// Writes them one by one, as there may be millions.
-pub fn serialize<S: Serializer>(log: &&Log, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(requests(log))
+pub fn serialize<S: Serializer>(log: &Option<&Log>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(log.iter().flat_map(|log| requests(log)))
 }

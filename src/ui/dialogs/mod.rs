@@ -105,7 +105,7 @@ fn relation(state: State, Question { dropped, loaded, answers }: Question) -> An
 }
 
 /// A file name made of a run's title.
-fn file_name(title: &str, suffix: &str) -> String {
+pub fn file_name(title: &str, suffix: &str) -> String {
     let stem = title
         .split(".log")
         .next()

@@ -9,6 +9,7 @@ pub use messages::{Dialog, Messages};
 pub use scene::{Scene, derived, part};
 
 use super::preferences;
+use super::trend::Trends;
 use super::worker::Slot;
 use crate::chart::Theme;
 use crate::model::RecordId;
@@ -21,6 +22,7 @@ pub struct State {
     pub scene: Scene,
     pub messages: Messages,
     pub jobs: Jobs,
+    pub trends: Trends,
     pub theme: RwSignal<Theme>,
 }
 
@@ -45,7 +47,7 @@ impl State {
             packing: Slot::new(),
         };
         let theme = RwSignal::new(preferences::theme());
-        State { loaded, scene: Scene::new(loaded), messages: Messages::default(), jobs, theme }
+        State { loaded, scene: Scene::new(loaded), messages: Messages::default(), jobs, trends: Trends::new(), theme }
     }
 
     pub fn setting(self) -> ViewAndRules {

@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
+import { writeDigests } from "../nights.ts";
 import { chromiumOptions, hostPage, root } from "../server.ts";
 import * as logs from "./logs.ts";
 import { frameTimes, type Load, load, longestTask, openPage, readOnly } from "./page.ts";
@@ -78,6 +79,13 @@ for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name)
   console.log(
     `| ${[name, (statSync(path).size / 1e6).toFixed(0), loads[0]?.requests, ...seconds, ...others].join(" | ")} |`,
   );
+}
+
+if (wanted("trend")) {
+  const [program, nights] = [join(root, "target/release/kube-bringup"), join(folder, "nights")];
+  writeDigests(program, nights, 1000, 700);
+  const seconds = await repeat(() => commandSeconds(program, "trend", "--format", "html", nights));
+  console.log(`\ntrend over 1,000 digests: ${median(seconds).toFixed(2)} s`);
 }
 
 if (wanted("interaction")) {

@@ -10,7 +10,10 @@ use crate::words::{self, count};
 
 pub fn of(claim: &ComparisonClaim) -> Sentence {
     match claim {
-        ComparisonClaim::SpanDifference(claim) => say(span_difference(claim), ""),
+        ComparisonClaim::SpanDifference(claim) => say(
+            span_difference(claim),
+            "Two runs cannot tell noise from change; kube-bringup check judges a run against its history.",
+        ),
         ComparisonClaim::EndsEarly { short, last, at, silence, long, next, wait } => say(
             format!(
                 "{short} was last seen at {last} ({at}) and its log ends {silence} later; in {long}, {next} came next, after {wait}."
