@@ -67,8 +67,13 @@ fn partition(stretches: &[Stage], start: Time, end: Time) -> Vec<Stage> {
             records: Vec::new(),
         },
     });
-    let is_same = |a: &Stage, b: &Stage| a.kind == b.kind && a.detail == b.detail;
-    stages.coalesce(|a, b| if is_same(&a, &b) { Ok(Stage { end: b.end, ..a }) } else { Err((a, b)) }).collect()
+    let mut stages = stages.collect_vec();
+    stages.dedup_by(|later, earlier| {
+        let is_same = later.kind == earlier.kind && later.detail == earlier.detail;
+        earlier.end = if is_same { later.end } else { earlier.end };
+        is_same
+    });
+    stages
 }
 
 impl Evidence<'_> {
