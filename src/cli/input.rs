@@ -1,6 +1,7 @@
 //! Opens the files, folders and standard input that the command is given.
 
 use super::Result;
+use super::parallel::{self, Input};
 use super::progress::Reading;
 use super::spill::Spill;
 use super::terminal::tell;
@@ -23,9 +24,29 @@ pub struct Opened {
 }
 
 /// The paths of the texts that were read, and their content if the output needs it again.
-struct Texts {
-    paths: Vec<String>,
-    content: Option<Spill>,
+pub struct Texts {
+    pub paths: Vec<String>,
+    pub content: Option<Spill>,
+}
+
+impl Texts {
+    pub fn new(keep_text: bool) -> Texts {
+        Texts { paths: Vec::new(), content: keep_text.then(Spill::default) }
+    }
+
+    pub fn followed_by(mut self, next: Texts) -> std::io::Result<Texts> {
+        for (source, path) in next.paths.iter().enumerate() {
+            self.begin(path);
+            let mut offset = 0;
+            while let Some(content) = &next.content
+                && let text @ [_, ..] = &content.slice(source, offset, 4 << 20)?[..]
+            {
+                self.append(text);
+                offset += text.len() as u64;
+            }
+        }
+        Ok(self)
+    }
 }
 
 impl Spool for Texts {
@@ -54,24 +75,16 @@ pub fn open(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
 
 fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
     let names: Vec<String> = paths.iter().map(|path| name(path)).collect();
-    let (mut loader, mut texts) =
-        (Loader::default(), Texts { paths: Vec::new(), content: keep_text.then(Spill::default) });
+    let (mut loader, mut files) = (Loader::default(), Vec::new());
     for path in paths {
         let provenance = if path.is_dir() { Provenance::Found } else { Provenance::Given };
-        for (name, path) in files_in(path, &mut loader)? {
-            match reader(&path) {
-                Ok((file, size)) => {
-                    let mut file = BufReader::with_capacity(64 << 10, file);
-                    unpack::admit(&name, file.fill_buf().map_err(|error| cannot_open(&path, &error))?, size)?;
-                    loader.file(&name, provenance.clone(), &mut file, &mut texts)?;
-                }
-                Err(error) if matches!(provenance, Provenance::Found) => {
-                    loader.missing(&name, &error.kind().to_string())
-                }
-                Err(error) => return Err(cannot_open(&path, &error).into()),
-            }
-        }
+        let input = |(name, path)| Input { name, path, provenance: provenance.clone() };
+        files.extend(files_in(path, &mut loader)?.into_iter().map(input));
     }
+    let texts = match parallel::read(&files, keep_text, &mut loader) {
+        Some(texts) => texts,
+        None => read_in_turn(files, keep_text, &mut loader)?,
+    };
     if let Some(saved) = loader.only_saved_run() {
         return saved_runs(&saved);
     }
@@ -106,6 +119,22 @@ fn read(paths: &[PathBuf], keep_text: bool) -> Result<Opened> {
         }
     };
     Ok(Opened { runs, setting: ViewAndRules::default() })
+}
+
+fn read_in_turn(files: Vec<Input>, keep_text: bool, loader: &mut Loader) -> Result<Texts> {
+    let mut texts = Texts::new(keep_text);
+    for Input { name, path, provenance } in files {
+        match reader(&path) {
+            Ok((file, size)) => {
+                let mut file = BufReader::with_capacity(64 << 10, file);
+                unpack::admit(&name, file.fill_buf().map_err(|error| cannot_open(&path, &error))?, size)?;
+                loader.file(&name, provenance, &mut file, &mut texts)?;
+            }
+            Err(error) if matches!(provenance, Provenance::Found) => loader.missing(&name, &error.kind().to_string()),
+            Err(error) => return Err(cannot_open(&path, &error).into()),
+        }
+    }
+    Ok(texts)
 }
 
 fn read_cluster(cluster: &Cluster, paths: &[String], given: &[String], content: &Spill) -> Result<(Run, Spill)> {

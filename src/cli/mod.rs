@@ -7,6 +7,7 @@ mod link;
 mod nights;
 mod open;
 mod page;
+pub mod parallel;
 mod progress;
 mod report;
 mod server;

@@ -22,6 +22,8 @@ pub struct Reading<R> {
     name: String,
     /// 0 for a pipe.
     size: u64,
+    /// As much as is read here, while other threads read the rest.
+    share: u64,
     done: u64,
     is_watched: bool,
 }
@@ -29,13 +31,17 @@ pub struct Reading<R> {
 impl<R> Reading<R> {
     pub fn new(inner: R, path: &str, size: u64) -> Reading<R> {
         let name = words::shorten(&words::one_line(path.rsplit('/').next().unwrap_or(path)), NAME_CHARS);
-        Reading { inner, name, size, done: 0, is_watched: io::stderr().is_terminal() }
+        Reading { inner, name, size, share: size, done: 0, is_watched: io::stderr().is_terminal() }
+    }
+
+    pub fn up_to(self, offset: u64) -> Reading<R> {
+        Reading { share: offset.min(self.size), ..self }
     }
 
     fn line(&self) -> String {
         let done = match self.size {
             0 => words::bytes(self.done),
-            size => format!("{}% of {}", (self.done * 100 / size).min(100), words::bytes(size)),
+            size => format!("{}% of {}", (self.done * 100 / self.share).min(100), words::bytes(size)),
         };
         format!("Reading {}: {done}", self.name)
     }

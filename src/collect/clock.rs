@@ -5,6 +5,7 @@ use crate::parse::DateHint;
 use crate::read::stamp::{self, Stamp};
 use crate::time::{Span, Time, YEARS};
 use chrono::{Datelike, NaiveDate};
+use serde::{Deserialize, Serialize};
 
 pub const ZONE_STEP: Span = Span::secs(900);
 /// After a longer gap between two records, the clock may have been set.
@@ -75,7 +76,7 @@ impl LocalTime {
 }
 
 /// What the records of one origin show of its year and zone.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Clues {
     pub utc_offset: Option<Span>,
     /// The first record of each month whose message prints a date, with that date.

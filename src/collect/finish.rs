@@ -37,7 +37,7 @@ pub fn log(mut shard: Shard, mut notes: Notes, losses: Losses, title: &str) -> R
     if main.is_none() && !observations.iter().any(tells_alone) {
         return Err(emptiness::refusal(&shard, losses.broken, title));
     }
-    notes.forms.extend(PARSERS.iter().filter(|parser| has(parser.producer)).map(|parser| parser.form));
+    notes.forms.extend(PARSERS.iter().filter(|parser| has(parser.producer)).map(|parser| parser.form.into()));
 
     let mut log = Log { title: title.into(), records, observations, ..Log::default() };
     log.order = (0..log.records.len() as RecordId).filter(|id| is_kept(&log.records, *id)).collect();

@@ -6,15 +6,17 @@ use crate::parse::apiserver::warning;
 use crate::parse::cause;
 use foldhash::HashMap;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 const FURTHER: &str = "Further messages, each of them rare";
 /// A shard keeps more groups than a log does, because it cannot know which come first in the whole.
 const MOST_IN_A_SHARD: usize = u16::MAX as usize - 2;
 
+#[derive(Serialize, Deserialize)]
 struct Group {
     shape: String,
     wording: String,
-    harmless: Option<&'static str>,
+    harmless: Option<String>,
 }
 
 /// Without a Go stack, or the headers of a response, which would push the cause from the end.
@@ -23,7 +25,7 @@ fn on_one_line(wording: &str) -> String {
     wording[..end.unwrap_or(wording.len())].split_ascii_whitespace().join(" ")
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Messages {
     groups: Vec<Group>,
     by_shape: HashMap<String, u16>,
@@ -37,7 +39,7 @@ impl Messages {
         warning::shape(harmless.map_or(&wording, |(phrase, _)| phrase), &mut self.shape);
         self.by_shape.get(&self.shape).copied().unwrap_or_else(|| {
             let wording = cause::abridged(&on_one_line(&wording), limits::NAME_BYTES).into();
-            self.add(Group { shape: self.shape.clone(), wording, harmless: harmless.map(|(_, reason)| reason) })
+            self.add(Group { shape: self.shape.clone(), wording, harmless: harmless.map(|(_, reason)| reason.into()) })
         })
     }
 
@@ -65,7 +67,7 @@ impl Messages {
                 let group = Some(&self.groups[old]).filter(|_| messages.len() < limits::WARNING_GROUPS);
                 if messages.len() <= limits::WARNING_GROUPS {
                     let text = names.intern(group.map_or(FURTHER, |group| &group.wording));
-                    messages.push(Message { text, harmless: group.and_then(|group| group.harmless).map(Into::into) });
+                    messages.push(Message { text, harmless: group.and_then(|group| group.harmless.clone()) });
                 }
                 messages.len() - 1
             }));

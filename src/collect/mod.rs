@@ -1,8 +1,9 @@
 //! Gathers the records of a run's files into one [`Log`].
 //!
-//! A [`ShardReader`] makes a [`Shard`] of each file or byte range, and [`Loader`] merges them. Then `finish` does what
-//! needs them all: `authorship` tells whose each record is, `dating` settles year and zone, `strays` and `steps` mend a wrong clock, `streams` and `servers`
-//! find restarts and copies, `join` makes one request of several records, and `losses` says what is missing.
+//! A [`ShardReader`] makes a [`Shard`] of each file or byte range, and [`Loader`] merges them; [`portion`] shares that
+//! among threads or workers. Then `finish` does what needs them all: `authorship` tells whose each record is, `dating`
+//! settles year and zone, `strays` and `steps` mend a wrong clock, `streams` and `servers` find restarts and copies,
+//! `join` makes one request of several records, and `losses` says what is missing.
 
 mod authorship;
 mod clock;
@@ -16,6 +17,7 @@ mod losses;
 mod messages;
 mod notes;
 mod pending;
+pub mod portion;
 mod repeats;
 mod servers;
 mod shard;
@@ -23,6 +25,7 @@ mod shard_reader;
 mod steps;
 mod strays;
 mod streams;
+pub mod transport;
 mod zones;
 
 pub use shard::Shard;
@@ -68,12 +71,18 @@ impl StoredOrigin {
 }
 
 /// How a text came to be read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Provenance {
     Given,
     /// In a folder or an archive, where most files are of no interest.
     Found,
     Stored(StoredOrigin),
+}
+
+impl Provenance {
+    fn needs_trial(&self, path: &str) -> bool {
+        matches!(self, Provenance::Found) && !selection::has_telling_name(path)
+    }
 }
 
 struct OpenText {
@@ -113,8 +122,7 @@ impl Loader {
     /// Starts the next source. Its UTF-8 text follows through [`Loader::push`].
     pub fn begin(&mut self, path: &str, provenance: Provenance) {
         self.end_text();
-        let trial =
-            (matches!(provenance, Provenance::Found) && !selection::has_telling_name(path)).then_some(TRIAL_BYTES);
+        let trial = provenance.needs_trial(path).then_some(TRIAL_BYTES);
         let reader = ShardReader::new(path, provenance.clone());
         self.open = Some(OpenText { reader, path: path.into(), trial, provenance, is_saved_run: None });
     }
@@ -150,9 +158,9 @@ impl Loader {
         Ok(())
     }
 
-    /// False once the source has turned out to be of no interest. The rest of it need not be read.
+    /// False once the source has turned out to be of no interest, or its range has been read.
     pub fn wants_more(&self) -> bool {
-        self.open.as_ref().is_some_and(|open| open.trial != Some(0))
+        self.open.as_ref().is_some_and(|open| open.trial != Some(0) && !open.reader.is_done())
     }
 
     /// Adds the next source, or the next range of the last one, which was read elsewhere.
@@ -231,7 +239,7 @@ impl Texts for Spooling<'_> {
     }
 
     fn recognised(&mut self, form: &'static str) {
-        self.loader.notes.forms.push(form);
+        self.loader.notes.forms.push(form.into());
     }
 
     fn passed_over(&mut self) {

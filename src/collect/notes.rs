@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 #[derive(Default)]
 pub struct Notes {
-    pub forms: Vec<&'static str>,
+    pub forms: Vec<String>,
     pub passed_over: usize,
     pub strays: usize,
     /// Sentences about clocks that were wrong, and about those that are corrected beyond doubt.
@@ -32,12 +32,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn word(self, texts: &[Text]) -> Summary {
-        let forms = texts
-            .iter()
-            .flat_map(|text| &text.tally.forms)
-            .map(String::as_str)
-            .chain(self.forms)
-            .filter(|form| !form.is_empty());
+        let forms = texts.iter().flat_map(|text| &text.tally.forms).chain(&self.forms).filter(|form| !form.is_empty());
         let mut notes: Vec<Note> = forms
             .sorted()
             .dedup()

@@ -4,10 +4,11 @@ use super::clock::{LocalTime, Reading, YearlessTime};
 use crate::model::{Call, Level, Producer, Record, RecordId, Request};
 use crate::parse::Sighting;
 use crate::time::{Span, Time};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
     pub struct Marks: u8 {
         /// Its time is exact enough to show where a log starts over.
         const KLOG = 1;
@@ -26,7 +27,7 @@ bitflags::bitflags! {
 }
 
 /// As large as a [`Record`], so that the column is converted in place.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PendingRecord {
     nanos: i64,
     /// The offset in 40 bits, and the length in 22. The top two hold the level.
@@ -100,7 +101,7 @@ impl PendingRecord {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PendingRequest {
     /// How long before its record it started.
     pub lead: Span,
@@ -113,6 +114,7 @@ impl PendingRequest {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct PendingObservation {
     pub record: RecordId,
     pub sighting: Sighting,

@@ -10,9 +10,11 @@ use crate::model::{Fact, Interner, Name, Producer, RecordId};
 use crate::parse::{Author, Block, PARSERS, Uncharted};
 use crate::read::{Section, Tally};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use std::mem::take;
 use strum::EnumCount;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Shard {
     pub texts: Vec<Text>,
     pub origins: Vec<Origin>,
@@ -26,6 +28,7 @@ pub struct Shard {
 }
 
 /// One text: a file, or an entry of an archive.
+#[derive(Serialize, Deserialize)]
 pub struct Text {
     pub path: String,
     pub provenance: Provenance,
@@ -41,7 +44,7 @@ pub struct Text {
 }
 
 /// What servers timed.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Work {
     pub requests: Vec<PendingRequest>,
     /// One for each request.
@@ -50,7 +53,23 @@ pub struct Work {
     pub uncharted: Vec<(RecordId, Uncharted)>,
 }
 
+/// The columns that have an entry for nearly every record.
+pub struct Rows {
+    pub records: Vec<PendingRecord>,
+    pub requests: Vec<PendingRequest>,
+    pub audit_ids: Vec<u64>,
+}
+
+/// Where the things that a shard's rows refer to went when it was appended.
+pub struct Moves {
+    first_record: RecordId,
+    names: Vec<Name>,
+    origins: Vec<u16>,
+    messages: Vec<u16>,
+}
+
 /// The records that one text has under one label and in one channel.
+#[derive(Serialize, Deserialize)]
 pub struct Origin {
     pub text: usize,
     pub section: Option<Section>,
@@ -79,7 +98,7 @@ impl Origin {
 }
 
 /// How many records have each author.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Authors {
     pub records: usize,
     pub api_library: usize,
@@ -147,6 +166,10 @@ impl Shard {
         later.iter().take_while(move |seen| seen.record == record).map(|seen| seen.sighting.fact)
     }
 
+    pub fn is_cut_cleanly(&self) -> bool {
+        !self.texts.iter().any(|text| text.tally.cuts_document)
+    }
+
     /// What tells an origin's machine from others: its host, or else its folder.
     pub fn machine<'a>(&'a self, origin: &'a Origin) -> &'a str {
         let text = &self.texts[origin.text];
@@ -164,32 +187,49 @@ impl Shard {
         if self.texts.is_empty() {
             return *self = next;
         }
+        let rows = next.take_rows();
+        let moves = self.append_all_but_rows(next);
+        self.append_rows(rows, &moves);
+    }
+
+    pub fn take_rows(&mut self) -> Rows {
+        let Work { requests, audit_ids, .. } = &mut self.work;
+        Rows { records: take(&mut self.records), requests: take(requests), audit_ids: take(audit_ids) }
+    }
+
+    pub fn append_all_but_rows(&mut self, mut next: Shard) -> Moves {
         let first_record = self.records.len() as RecordId;
         next.renumber_records(|id| id + first_record);
         let names: Vec<Name> = next.names.names.iter().map(|name| self.names.intern(name)).collect();
         next.rename(|name| *name = names[name.index()]);
-        let origins = self.append_origins(next.texts, next.origins);
-        let messages = self.messages.append(next.messages);
-        self.records.extend(next.records.into_iter().map(|mut record| {
-            record.origin = origins[usize::from(record.origin)];
-            record.message = record.message.checked_sub(1).map_or(0, |index| messages[usize::from(index)] + 1);
-            record
-        }));
         self.observations.extend(next.observations);
-        self.work.requests.extend(next.work.requests);
-        self.work.audit_ids.extend(next.work.audit_ids);
         self.work.blocks.extend(next.work.blocks);
         self.work.uncharted.extend(next.work.uncharted);
+        let origins = self.append_origins(next.texts, next.origins);
+        Moves { first_record, names, origins, messages: self.messages.append(next.messages) }
+    }
+
+    pub fn append_rows(&mut self, rows: Rows, moves: &Moves) {
+        self.records.extend(rows.records.into_iter().map(|mut record| {
+            record.origin = moves.origins[usize::from(record.origin)];
+            record.message = record.message.checked_sub(1).map_or(0, |index| moves.messages[usize::from(index)] + 1);
+            record
+        }));
+        self.work.requests.extend(rows.requests.into_iter().map(|mut request| {
+            request.call.record += moves.first_record;
+            request.call.names_mut().into_iter().for_each(|name| *name = moves.names[name.index()]);
+            request
+        }));
+        self.work.audit_ids.extend(rows.audit_ids);
     }
 
     /// Returns where each origin went.
     fn append_origins(&mut self, texts: Vec<Text>, origins: Vec<Origin>) -> Vec<u16> {
-        let (last, mut texts) = (self.texts.len() - 1, texts.into_iter().peekable());
-        let open_section = self.texts[last].tally.last_section.clone();
-        let continued = texts.next_if(|text| text.is_continued);
-        let first_text = if continued.is_some() { last } else { last + 1 };
-        if let Some(rest) = continued {
-            let text = &mut self.texts[last];
+        let (mut first_text, mut open_section, mut texts) = (self.texts.len(), None, texts.into_iter().peekable());
+        if let Some(text) = self.texts.last_mut()
+            && let Some(rest) = texts.next_if(|text| text.is_continued)
+        {
+            (first_text, open_section) = (first_text - 1, text.tally.last_section.clone());
             text.tally.append(rest.tally);
             text.unreadable += rest.unreadable;
             text.other_objects += rest.other_objects;
@@ -200,7 +240,7 @@ impl Shard {
         let open: HashMap<_, usize> = open.map(|(index, origin)| (key(origin), index)).collect();
         let place = |mut origin: Origin| {
             origin.text += first_text;
-            if origin.text == last && origin.section.is_none() {
+            if origin.text == first_text && origin.section.is_none() {
                 origin.section.clone_from(&open_section);
             }
             match open.get(&key(&origin)) {
@@ -226,9 +266,7 @@ impl Shard {
         for sighting in self.observations.iter_mut().map(|observation| &mut observation.sighting) {
             sighting.subject.names_mut().into_iter().chain(sighting.fact.names_mut()).for_each(&rename);
         }
-        let blocks = self.work.blocks.iter_mut().map(|block| &mut block.timed.call);
-        let calls = self.work.requests.iter_mut().map(|request| &mut request.call).chain(blocks);
-        calls.flat_map(|call| call.names_mut()).for_each(rename);
+        self.work.blocks.iter_mut().flat_map(|block| block.timed.call.names_mut()).for_each(rename);
     }
 
     pub fn renumber_records(&mut self, renumbered: impl Fn(RecordId) -> RecordId) {

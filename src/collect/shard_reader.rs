@@ -33,8 +33,8 @@ impl ShardReader {
 
     /// Reads the records that start within `range` of the text that begins with `head`. Returns also the offset
     /// from which to push the text, until [`ShardReader::is_done`].
-    pub fn of_range(path: &str, head: &[u8], range: Range<u64>) -> (ShardReader, u64) {
-        let (first_byte, mut store) = (Reader::first_byte(&range), Store::new(path, Provenance::Given, range.clone()));
+    pub fn of_range(path: &str, provenance: Provenance, head: &[u8], range: Range<u64>) -> (ShardReader, u64) {
+        let (first_byte, mut store) = (Reader::first_byte(&range), Store::new(path, provenance, range.clone()));
         store.text.head = head[..head.len().min(HEAD_BYTES)].into();
         (ShardReader { reader: Reader::of_range(head, range), store }, first_byte)
     }

@@ -68,11 +68,26 @@ impl std::ops::Index<Name> for Names {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(from = "Names")]
 pub struct Interner {
     pub names: Names,
     table: HashTable<Name>,
     hasher: foldhash::fast::RandomState,
+}
+
+impl Serialize for Interner {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.names.serialize(serializer)
+    }
+}
+
+impl From<Names> for Interner {
+    fn from(names: Names) -> Interner {
+        let mut interner = Interner::default();
+        names.iter().for_each(|name| _ = interner.intern(name));
+        interner
+    }
 }
 
 impl Interner {

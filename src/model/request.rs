@@ -3,6 +3,7 @@
 use super::{Name, RecordId};
 use crate::time::{Span, Time};
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// The apiserver traces a request from this duration on.
 pub const SLOW: Span = Span::millis(500);
@@ -82,7 +83,7 @@ impl std::ops::Deref for Request {
 }
 
 /// All of a request but its place in time, which is known only once its log's year and zone are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Call {
     pub duration: Span,
@@ -108,7 +109,7 @@ pub struct Call {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
     #[repr(transparent)]
     pub struct RequestFlags: u8 {
         const TRACED = 1;

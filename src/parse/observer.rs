@@ -3,6 +3,7 @@
 use crate::model::{Call, ClusterFact, Fact, Interner, Name, PodName, Producer, Subject, Witness};
 use crate::time::{Span, Time};
 use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
 
 /// Who printed a record, as far as it shows by itself. k3s and MicroK8s run many programs in one process.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +27,7 @@ pub struct Observer {
 }
 
 /// An observation without its record.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {
     /// `None` for the time of the record.
     pub time: Option<Time>,
@@ -68,7 +69,7 @@ pub enum Work {
     Uncharted(Uncharted),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timed {
     pub call: Call,
     /// How long before its record it started.
@@ -77,7 +78,7 @@ pub struct Timed {
     pub audit_id: u64,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     pub kind: BlockKind,
     /// Its `resource` holds the Go type that a write stores or the resource that is converted, and `detail` the key.
@@ -86,7 +87,7 @@ pub struct Block {
     pub names_request: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BlockKind {
     Read,
     Write,
@@ -96,7 +97,7 @@ pub enum BlockKind {
 }
 
 /// Records that time something which is not drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Uncharted {
     /// A watch, or a log, exec or proxy stream, whose duration is its lifetime.
     Stream,

@@ -104,6 +104,8 @@ impl Framer {
             }
         }
         self.tally.lines += usize::from(is_own && line.bytes.ends_with(b"\n"));
+        let reaches = |cut: u64| bytes.start < cut && cut <= bytes.end;
+        self.tally.cuts_document |= self.documents.is_open() && (reaches(self.range.start) || reaches(self.range.end));
         self.position = bytes.end;
     }
 

@@ -1,7 +1,9 @@
 //! The headings with which bundles separate the logs of several containers.
 
+use serde::{Deserialize, Serialize};
+
 /// The part of a text below one heading.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Section {
     /// Where the heading stands.
     pub offset: u64,

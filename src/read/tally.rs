@@ -1,10 +1,11 @@
 //! What a text was made of, and what in it belonged to no record.
 
 use super::Section;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
     pub forms: BTreeSet<String>,
     pub lines: usize,
@@ -20,6 +21,8 @@ pub struct Tally {
     /// Its JSON lines end in a carriage return alone.
     pub has_bare_returns: bool,
     pub has_too_many_streams: bool,
+    /// Its range starts or ends inside a document, which may be too long to be understood from there.
+    pub cuts_document: bool,
     /// The last heading, which goes on into the next range of the text.
     pub last_section: Option<Section>,
 }
@@ -54,6 +57,7 @@ impl Tally {
         self.has_too_many_wrappers |= next.has_too_many_wrappers;
         self.has_bare_returns |= next.has_bare_returns;
         self.has_too_many_streams |= next.has_too_many_streams;
+        self.cuts_document |= next.cuts_document;
         self.last_section = next.last_section.or(self.last_section.take());
     }
 }

@@ -1,5 +1,7 @@
 //! Properties over generated input, from a fixed seed.
 
+mod threads;
+
 use super::*;
 use crate::collect::{Provenance, Shard, ShardReader};
 use crate::fuzzing;
@@ -75,7 +77,7 @@ fn merged(shards: impl IntoIterator<Item = Shard>) -> Result<Log, Refusal> {
 fn shards(bytes: &[u8], cuts: impl IntoIterator<Item = usize>) -> Vec<Shard> {
     let bounds = cuts.into_iter().map(|cut| cut as u64).chain([0, u64::MAX]).sorted().dedup();
     let shard = |(start, end)| {
-        let (mut reader, from) = ShardReader::of_range("test.log", bytes, start..end);
+        let (mut reader, from) = ShardReader::of_range("test.log", Provenance::Given, bytes, start..end);
         for chunk in bytes[from as usize..].chunks(100) {
             if !reader.is_done() {
                 reader.push(chunk);
@@ -150,6 +152,22 @@ proptest! {
             earlier
         });
         prop_assert_eq!(&content(merged(from_the_right)), &whole);
+    }
+
+    #[test]
+    fn portions_pass_between_workers_unchanged(bytes in damaged(corpus()), cut in any::<Index>()) {
+        let (cut, mut merged) = (cut.index(bytes.len()) as u64 + 1, Loader::default());
+        for range in [0..cut, cut..u64::MAX] {
+            let (mut loader, mut parts) = (Loader::default(), Vec::new());
+            let from = loader.begin_range("test.log", Provenance::Given, &bytes, range);
+            loader.push(&bytes[from as usize..]).unwrap();
+            let portion = loader.into_portion();
+            prop_assume!(portion.is_some());
+            portion.unwrap().encode(&mut |part| parts.push(part.to_vec())).unwrap();
+            merged.add_encoded(parts.into_iter()).unwrap();
+        }
+        let whole = read_in_chunks(&bytes, crate::read::HEAD_BYTES, &[usize::MAX]);
+        prop_assert_eq!(content(merged.finish("test.log")), content(whole));
     }
 
     /// `fuzzing::link` packs it, so that it gets past the checksum.
