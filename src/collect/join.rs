@@ -83,12 +83,13 @@ pub fn fact_of(alone: &Block) -> Fact {
 
 /// Finds the traces that one paste holds twice. Ids are random, so one id at one instant is one trace.
 pub fn repeated_traces<'a>(calls: impl Iterator<Item = &'a Call>, records: &[Record]) -> HashSet<RecordId> {
-    let mut seen = HashSet::default();
-    let traces = calls.filter(|call| call.is(RequestFlags::TRACED));
+    let mut traces: Vec<&Call> = calls.filter(|call| call.is(RequestFlags::TRACED)).collect();
     let key = |call: &Call| {
-        (call.trace_id, records[call.record as usize].time, call.duration.0 / 1_000_000, call.resource, call.agent)
+        (records[call.record as usize].time, call.trace_id, call.duration.0 / 1_000_000, call.resource, call.agent)
     };
-    traces.filter(|call| !seen.insert(key(call))).map(|call| call.record).collect()
+    // They are nearly in this order already, which makes sorting cheaper than hashing.
+    traces.sort_by_key(|call| key(call));
+    traces.windows(2).filter(|pair| key(pair[0]) == key(pair[1])).map(|pair| pair[1].record).collect()
 }
 
 /// Whether a block without an audit id lies inside a request, and is the kind of work that the request does.

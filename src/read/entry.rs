@@ -149,7 +149,8 @@ fn capnslog(text: &str) -> Option<Entry<'_>> {
         let (stamp, rest) = stamp::date_time(text)?;
         return Some(entry(stamp, Level::Info, "raft", rest.split_once(": ")?.1.to_owned().into()));
     }
-    let (stamp, rest) = stamp::date_time(text)?;
+    // A container runtime's time, which may start every line, has a `T` there.
+    let (stamp, rest) = Some(text).filter(|text| text.as_bytes().get(10) == Some(&b' ')).and_then(stamp::date_time)?;
     let level = match rest.get(..5)? {
         " I | " | " N | " | " D | " => Level::Info,
         " W | " => Level::Warning,

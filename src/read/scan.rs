@@ -11,18 +11,19 @@ pub fn digits(bytes: &[u8]) -> Option<i64> {
 
 /// The value of the first `most` leading digits, and how many leading digits there are.
 fn number(bytes: &[u8], most: usize) -> (i64, usize) {
-    let (mut value, mut length) = (0, 0);
-    while length < bytes.len() && bytes[length].wrapping_sub(b'0') < 10 {
-        if length < most {
-            value = value * 10 + i64::from(bytes[length] - b'0');
+    let mut value = 0;
+    for (length, byte) in bytes.iter().take(most).enumerate() {
+        if !byte.is_ascii_digit() {
+            return (value, length);
         }
-        length += 1;
+        value = value * 10 + i64::from(byte - b'0');
     }
-    (value, length)
+    let taken = most.min(bytes.len());
+    (value, taken + count_digits(&bytes[taken..]))
 }
 
 pub fn count_digits(bytes: &[u8]) -> usize {
-    number(bytes, 0).1
+    bytes.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
 pub fn two_digits(tens: u8, ones: u8) -> Option<i64> {

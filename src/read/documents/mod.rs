@@ -41,22 +41,22 @@ impl Documents {
         let starts_line = !std::mem::replace(&mut self.within_line, !line.bytes.ends_with(b"\n"));
         let bytes = line.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line.bytes);
         let start = line.start + (line.bytes.len() - bytes.len()) as u64;
-        if self.open.is_some() && starts_line && is_log_again(bytes) {
+        if self.is_open() {
+            if !(starts_line && is_log_again(bytes)) && self.feed(bytes, start, starts_line, found) {
+                return true;
+            }
             self.close(found);
         }
-        if self.feed(bytes, start, starts_line, found) {
-            return true;
-        }
-        self.close(found);
         if !starts_line || (follows_record && indent(bytes) > 0) {
             return false;
         }
-        self.open = match bytes {
-            _ if json::starts(bytes) => Some(Open::Json(json::Scanner::default())),
-            _ if yaml::starts(bytes, line.start == 0) => Some(Open::Yaml(yaml::Scanner::default())),
-            [b'N', ..] if description::starts(&text::lossy(bytes)) => Some(Open::Description(Gathered::default())),
-            _ => None,
-        };
+        // Every line of a log comes by here, so its first letter decides whether to look further.
+        self.open = Some(match bytes.trim_ascii_start().first() {
+            Some(b'{' | b'[') if json::starts(bytes) => Open::Json(json::Scanner::default()),
+            Some(b'-' | b'a'..=b'z') if yaml::starts(bytes, line.start == 0) => Open::Yaml(yaml::Scanner::default()),
+            Some(b'N') if description::starts(&text::lossy(bytes)) => Open::Description(Gathered::default()),
+            _ => return false,
+        });
         self.feed(bytes, start, true, found)
     }
 
