@@ -89,13 +89,15 @@ export const verbose: Shape = (index) => {
   return [...(index === 0 ? boot(0) : []), klog(ms, "httplog.go:132", message)];
 };
 
-export const services: Shape = (index) => [
+const service = (index: number, ms: number): string =>
+  klog(ms, "alloc.go:330", `"allocated clusterIPs" service="team/app${index}-api" clusterIPs={"IPv4":"10.96.0.9"}`);
+
+export const services: Shape = (index) => [...(index === 0 ? boot(0) : []), service(index, 10_000 + index * 4000)];
+/** A component that stalls: its Service, and slow requests that end together. */
+export const stalledServices: Shape = (index) => [
   ...(index === 0 ? boot(0) : []),
-  klog(
-    10_000 + index * 4000,
-    "alloc.go:330",
-    `"allocated clusterIPs" service="team/app${index}-api" clusterIPs={"IPv4":"10.96.0.9"}`,
-  ),
+  service(index, 10_000 + index * 40_000),
+  ...[0, 1, 2].flatMap((request) => trace(index * 3 + request, 18_000 + index * 40_000 + request, agent(request))),
 ];
 export const restarts: Shape = (index) => boot(index * 5000);
 export const agents: Shape = (index) => trace(index, 10_000 + index * 600, `client-${index}/v1`);

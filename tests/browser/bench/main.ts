@@ -1,4 +1,4 @@
-// Measures what docs/performance.md reports. An argument limits it to the logs whose names contain that.
+// Measures what docs/performance.md reports. Arguments limit it to the logs and parts whose names contain one.
 
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
@@ -8,6 +8,7 @@ import { chromium } from "@playwright/test";
 import { writeDigests } from "../nights.ts";
 import { chromiumOptions, hostPage, root } from "../server.ts";
 import * as logs from "./logs.ts";
+import { cluster } from "./objects.ts";
 import { frameTimes, type Load, load, longestTask, openPage, readOnly } from "./page.ts";
 
 const ROUNDS = 3;
@@ -18,6 +19,8 @@ const PLANS: Record<string, logs.Plan> = {
   "cri-256.log": { shape: logs.cri, megabytes: 256 },
   "traces-256.log.gz": { shape: logs.traces, megabytes: 256 },
   "verbose-256.log": { shape: logs.verbose, megabytes: 256 },
+  "pods-5000.json": cluster(5000),
+  "pods-50000.json": cluster(50_000),
   "services-10000.log": { shape: logs.services, records: 10_000 },
   "restarts-5000.log": { shape: logs.restarts, records: 5000 },
   "agents-100000.log": { shape: logs.agents, records: 100_000 },
@@ -46,7 +49,8 @@ function commandSeconds(program: string, ...parameters: string[]): number {
 const folder = join(root, "target", "bench");
 mkdirSync(folder, { recursive: true });
 const [host, browser] = await Promise.all([hostPage(), chromium.launch(chromiumOptions)]);
-const wanted = (name: string): boolean => name.includes(process.argv[2] ?? "");
+const [command, filters] = [join(root, "target/release/kube-bringup"), process.argv.slice(2)];
+const wanted = (name: string): boolean => filters.length === 0 || filters.some((filter) => name.includes(filter));
 console.log(`Chromium ${browser.version()}, ${cpus().length} × ${cpus()[0]?.model}; medians of ${ROUNDS}\n`);
 
 async function freshLoad(path: string): Promise<Load> {
@@ -65,7 +69,7 @@ for (const [name, plan] of Object.entries(PLANS).filter(([name]) => wanted(name)
   const rounds = await repeat(async () => ({
     load: await freshLoad(path),
     reading: await readOnly(browser, host.url, path),
-    command: commandSeconds(join(root, "target/release/kube-bringup"), "report", path),
+    command: commandSeconds(command, "report", path),
     lnav: isOrdinary ? commandSeconds("lnav", "-n", "-c", ";select count(*) from all_logs", path) : 0,
   }));
   const loads = rounds.map((round) => round.load);
@@ -88,6 +92,27 @@ if (wanted("trend")) {
   console.log(`\ntrend over 1,000 digests: ${median(seconds).toFixed(2)} s`);
 }
 
+if (wanted("frames")) {
+  const page = await openPage(browser, host.url);
+  const { requests } = await load(browser, page, [
+    await logs.generate(join(folder, "requests-250000.log"), { shape: logs.traces, records: 250_000 }),
+    await logs.generate(join(folder, "pods-5000.json"), cluster(5000)),
+  ]);
+  const frames = await frameTimes(page);
+  const [middle, slow] = [0.5, 0.95].map((share) => frames[Math.floor(frames.length * share)]?.toFixed(1));
+  console.log(`\nFrames with ${requests} and 5,000 pods: median ${middle} ms, 95th percentile ${slow} ms`);
+  await page.close();
+}
+
+if (wanted("compare")) {
+  console.log();
+  for (const records of [10_000, 100_000]) {
+    const path = await logs.generate(join(folder, `stalls-${records}.log`), { shape: logs.stalledServices, records });
+    const seconds = median(await repeat(() => commandSeconds(command, "compare", path, path)));
+    console.log(`compare, ${records} components: ${seconds.toFixed(2)} s`);
+  }
+}
+
 if (wanted("interaction")) {
   const samples = join(root, "tests/fixtures/samples");
   console.log();
@@ -96,14 +121,10 @@ if (wanted("interaction")) {
     console.log(`${name}, to charts: ${(median(loads.map((load) => load.seconds)) * 1e3).toFixed(0)} ms`);
   }
   const page = await openPage(browser, host.url);
-  const { requests } = await load(
+  await load(
     browser,
     page,
     await logs.generate(join(folder, "traces-256.log"), { shape: logs.traces, megabytes: 256 }),
-  );
-  const frames = await frameTimes(page);
-  console.log(
-    `Frames with ${requests}: median ${frames[120]?.toFixed(1)} ms, 95th percentile ${frames[228]?.toFixed(1)} ms`,
   );
   console.log(
     `Longest task of a facet filter: ${await longestTask(page, () => page.locator("button.entry").first().click())} ms`,

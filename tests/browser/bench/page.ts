@@ -50,7 +50,7 @@ async function processMegabytes(browser: Browser): Promise<number> {
 }
 
 /** From picking the file to `charts-drawn`, or to a refusal. */
-export async function load(browser: Browser, page: Page, path: string): Promise<Load> {
+export async function load(browser: Browser, page: Page, path: string | string[]): Promise<Load> {
   await page.evaluate(() => performance.clearMarks());
   await page.setInputFiles("#browse", path);
   await page.waitForFunction(
@@ -63,8 +63,11 @@ export async function load(browser: Browser, page: Page, path: string): Promise<
       ((performance.getEntriesByName("charts-drawn")[0]?.startTime ?? performance.now()) - window.probe.pickedAt) / 1e3,
     requests: document.querySelector(".legend h2")?.textContent ?? "refused",
     longestTaskMs: window.probe.longestTask,
+    // Readers have ended before the worker that merges their portions starts.
     wasmMegabytes:
-      (Number(document.documentElement.dataset.workerBytes ?? 0) + (window.probe.memory?.buffer.byteLength ?? 0)) / 1e6,
+      (Math.max(...["workerBytes", "readersBytes"].map((key) => Number(document.documentElement.dataset[key] ?? 0))) +
+        (window.probe.memory?.buffer.byteLength ?? 0)) /
+      1e6,
   }));
   return { ...measured, processMegabytes: await processMegabytes(browser) };
 }
