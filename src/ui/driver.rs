@@ -111,11 +111,11 @@ fn start(state: State, request: Request<Blob>) {
             Request::Fetch(url) => fetch(state, &url).await.map(Event::Fetched),
             Request::Read { title, batch } => {
                 let (paths, blobs) = batch.inputs.into_iter().map(|input| (input.path, input.blob)).unzip();
-                let job = Job::Load { title: title.clone(), paths, passed_over: batch.passed_over };
-                read(state, title, job, blobs).await
+                read(state, title.clone(), state.jobs.loading.load(title, paths, blobs, batch.passed_over)).await
             }
             Request::Unpack(packed) => {
-                read(state, "the run".into(), Job::Unpack, browser::blob(&packed).into_iter().collect()).await
+                let blobs = [browser::blob(&packed).into_iter().collect()];
+                read(state, "the run".into(), state.jobs.loading.run(Job::Unpack, &[], &blobs)).await
             }
         };
         if let Some(event) = outcome {
@@ -143,9 +143,13 @@ async fn fetch(State { jobs, .. }: State, url: &str) -> Option<Result<Batch<Blob
 }
 
 /// `None` if it was aborted.
-async fn read(State { jobs, .. }: State, title: String, job: Job, blobs: Vec<Blob>) -> Option<Event<Blob>> {
+async fn read(
+    State { jobs, .. }: State,
+    title: String,
+    job: impl Future<Output = Option<Parcel<Reply>>>,
+) -> Option<Event<Blob>> {
     jobs.loading_title.set(title);
-    let Parcel { header, runs, texts } = jobs.loading.run(job, &[], &[blobs]).await?;
+    let Parcel { header, runs, texts, .. } = job.await?;
     Some(Event::Read(match header {
         Reply::Runs { setting, paths, wasm_bytes } => {
             browser::set_root_attribute("data-worker-bytes", &wasm_bytes.to_string());

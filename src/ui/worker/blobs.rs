@@ -39,27 +39,52 @@ impl io::Read for Reader<'_> {
     }
 }
 
+/// Reads a blob from an offset on, in chunks.
+pub enum Stream {
+    Bytes(ByteStream),
+    Slices { blob: Blob, offset: u64, chunk: Vec<u8> },
+}
+
+impl Stream {
+    pub fn open(blob: &Blob, offset: u64) -> io::Result<Stream> {
+        let blob = blob.slice_with_f64(offset as f64).map_err(vanished)?;
+        Ok(ByteStream::open(&blob).map_or(Stream::Slices { blob, offset: 0, chunk: Vec::new() }, Stream::Bytes))
+    }
+
+    /// Empty at the end.
+    pub async fn chunk(&mut self) -> io::Result<&[u8]> {
+        match self {
+            Stream::Bytes(stream) => stream.chunk().await,
+            Stream::Slices { blob, offset, chunk } => {
+                *chunk = slice(blob, *offset, CHUNK_BYTES / 4)?;
+                *offset += chunk.len() as u64;
+                Ok(chunk)
+            }
+        }
+    }
+}
+
 /// Reads a blob into one reused buffer, which is three times as fast as slicing it.
-pub struct Stream {
+pub struct ByteStream {
     reader: ReadableStreamByobReader,
     next: JsFuture,
     chunk: Vec<u8>,
 }
 
-impl Stream {
+impl ByteStream {
     /// `None` in a browser whose blobs have no byte streams.
-    pub fn open(blob: &Blob) -> Option<Stream> {
+    fn open(blob: &Blob) -> Option<ByteStream> {
         let (stream, options) = (blob.stream(), ReadableStreamGetReaderOptions::new());
         options.set_mode(ReadableStreamReaderMode::Byob);
         let get_reader: js_sys::Function = browser::get(&stream, "getReader").dyn_into().ok()?;
         let reader: ReadableStreamByobReader = get_reader.call1(&stream, &options).ok()?.unchecked_into();
         let size = (blob.size() as usize).clamp(1, CHUNK_BYTES);
         let next = reader.read_with_array_buffer_view(&Uint8Array::new_with_length(size as u32)).into();
-        Some(Stream { reader, next, chunk: vec![0; size] })
+        Some(ByteStream { reader, next, chunk: vec![0; size] })
     }
 
-    /// Empty at the end. The browser fetches the next chunk while this one is parsed.
-    pub async fn chunk(&mut self) -> io::Result<&[u8]> {
+    /// The browser fetches the next chunk while this one is parsed.
+    async fn chunk(&mut self) -> io::Result<&[u8]> {
         let result = (&mut self.next).await.map_err(vanished)?;
         if browser::get(&result, "done").is_truthy() {
             return Ok(&[]);

@@ -3,7 +3,7 @@
 use super::{Job, Parcel, Reply, wire};
 use crate::analysis::Run;
 use crate::ui::browser;
-use js_sys::{Function, Promise};
+use js_sys::{Array, Function, Promise};
 use leptos::prelude::*;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -28,6 +28,10 @@ fn spawn() -> Option<Worker> {
     js_sys::Reflect::set(&start, &"module".into(), &wasm_bindgen::module()).ok()?;
     worker.post_message(&start).ok()?;
     Some(worker)
+}
+
+pub(super) fn take_worker() -> Option<Worker> {
+    SPARE.take().or_else(spawn)
 }
 
 pub fn warm_up() {
@@ -81,9 +85,16 @@ impl Slot {
     /// The final reply; `None` if the job was cancelled.
     pub async fn run(self, job: Job, runs: &[&Run], texts: &[Vec<Blob>]) -> Option<Parcel<Reply>> {
         let is_wanted = self.claim();
+        self.send(wire::wrap(&job, runs, texts), is_wanted).await
+    }
+
+    pub(super) async fn send(
+        self,
+        (message, buffers): (Array, Array),
+        is_wanted: impl Fn() -> bool + Copy,
+    ) -> Option<Parcel<Reply>> {
         let mut answer = None;
-        if let Some(worker) = SPARE.take().or_else(spawn) {
-            let (message, buffers) = wire::wrap(&job, runs, texts);
+        if let Some(worker) = take_worker() {
             if worker.post_message_with_transfer(&message, &buffers).is_ok() {
                 answer = self.replies(&worker, is_wanted).await;
             }
@@ -99,6 +110,7 @@ impl Slot {
             header: Reply::Refused { message: DIED.into(), may_join: false },
             runs: Vec::new(),
             texts: Vec::new(),
+            enclosed: Array::new(),
         };
         is_wanted().then(|| {
             self.progress.set(None);
@@ -106,7 +118,7 @@ impl Slot {
         })
     }
 
-    async fn replies(self, worker: &Worker, is_wanted: impl Fn() -> bool) -> Option<Parcel<Reply>> {
+    pub(super) async fn replies(self, worker: &Worker, is_wanted: impl Fn() -> bool) -> Option<Parcel<Reply>> {
         while is_wanted() {
             // The next handler is set before the browser can deliver another message.
             let next = Promise::new(&mut |resolve, reject| {

@@ -1,18 +1,18 @@
 //! The worker's side: does one job and replies.
 
 use super::blobs::{self, BlobSpool, Texts};
-use super::{Job, Parcel, Reply, wire};
+use super::{Job, Parcel, Reply, loading, wire};
 use crate::analysis::Run;
-use crate::collect::{Loader, Provenance};
+use crate::collect::portion::Piece;
 use crate::limits;
 use crate::mask::Masker;
 use crate::read::source::Sources;
-use crate::read::unpack::{HEAD_BYTES, Packing, admit};
 use crate::refusal::Refusal;
 use crate::store::link::{self, Shared};
 use crate::store::pack::{self, Extent, Sourced, ViewAndRules};
 use crate::ui::browser;
 use crate::workspace::Failure;
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
@@ -38,13 +38,19 @@ pub fn serve() {
 }
 
 fn reply(reply: &Reply, runs: &[Run], texts: &[Vec<Blob>]) {
-    let (message, buffers) = wire::wrap(reply, &runs.iter().collect::<Vec<_>>(), texts);
+    post(wire::wrap(reply, &runs.iter().collect::<Vec<_>>(), texts));
+}
+
+pub fn post((message, buffers): (Array, Array)) {
     scope().post_message_with_transfer(&message, &buffers).unwrap_throw();
 }
 
+pub fn wasm_bytes() -> f64 {
+    browser::get(&browser::get(&wasm_bindgen::memory(), "buffer"), "byteLength").as_f64().unwrap_or(0.0)
+}
+
 fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], paths: Vec<String>, setting: Option<&ViewAndRules>) {
-    let wasm_bytes =
-        browser::get(&browser::get(&wasm_bindgen::memory(), "buffer"), "byteLength").as_f64().unwrap_or(0.0);
+    let wasm_bytes = wasm_bytes();
     reply(
         &Reply::Runs { setting: setting.and_then(|setting| serde_json::to_string(setting).ok()), paths, wasm_bytes },
         runs,
@@ -53,14 +59,14 @@ fn reply_with_runs(runs: &[Run], texts: &[Vec<Blob>], paths: Vec<String>, settin
 }
 
 /// Tells the page how far a job is, a few times a second.
-struct Progress(f64);
+pub struct Progress(f64);
 
 impl Progress {
     fn new() -> Progress {
         Progress(js_sys::Date::now())
     }
 
-    fn report(&mut self, share: f64) {
+    pub fn report(&mut self, share: f64) {
         if js_sys::Date::now() - self.0 > 80.0 {
             *self = Progress::new();
             reply(&Reply::Progress(share), &[], &[]);
@@ -90,7 +96,7 @@ fn with_progress<T>(runs: &[Run], texts: &[Texts], passes: u8, work: impl FnOnce
     work(&runs.iter().zip(&watched).map(|(run, texts)| (run, texts as &dyn Sources)).collect::<Vec<_>>())
 }
 
-async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result<(), Refusal> {
+async fn perform(Parcel { header: job, mut runs, texts, enclosed }: Parcel<Job>) -> Result<(), Refusal> {
     if let (Job::Share { title, .. }, Some(first)) = (&job, runs.first_mut()) {
         first.log.title.clone_from(title);
     }
@@ -100,6 +106,14 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
     let parse = |setting: &str| serde_json::from_str::<ViewAndRules>(setting).unwrap_or_default();
     match job {
         Job::Load { title, paths, passed_over } => load(&title, &paths, files, passed_over).await?,
+        Job::Read { paths, pieces, tells_progress } => {
+            if loading::read_portion(&paths, files, &pieces, tells_progress.then(Progress::new)).await.is_none() {
+                reply(&Reply::NoPortion, &[], &[]);
+            }
+        }
+        Job::Merge { title, paths, lengths, passed_over } => {
+            reply_with_runs(&[loading::merge(&title, &lengths, enclosed, passed_over)?], &[files.into()], paths, None)
+        }
         Job::Unpack => unpack(&whole("The link", files.first().ok_or(Refusal::LinkDamaged)?)?)?,
         Job::Search(filter) => {
             let (mut progress, mut matches) = (Progress::new(), Vec::new());
@@ -141,7 +155,7 @@ async fn perform(Parcel { header: job, mut runs, texts }: Parcel<Job>) -> Result
     Ok(())
 }
 
-fn unreadable(name: &str) -> impl Fn(std::io::Error) -> Refusal {
+pub fn unreadable(name: &str) -> impl Fn(std::io::Error) -> Refusal {
     move |error| Refusal::Unreadable { name: name.into(), cause: error.to_string() }
 }
 
@@ -165,42 +179,9 @@ async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize)
     if total > limits::TEXT_BYTES as f64 {
         return Err(Refusal::TooLarge { name: title.into() });
     }
-    let (mut loader, mut spool, mut progress, mut done) =
-        (Loader::default(), BlobSpool::default(), Progress::new(), 0.0);
-    let share_read = loader.share_read();
-    let mut advance = |bytes: usize| {
-        done += bytes as f64;
-        share_read.set(done / total);
-        progress.report(done / total);
-    };
+    let pieces: Vec<Piece> = (0..files.len()).map(|file| Piece { file, range: None }).collect();
+    let (mut loader, mut spool) = loading::read(paths, files, &pieces, Some(Progress::new())).await?;
     loader.passed_over(passed_over);
-    for (path, file) in paths.iter().zip(files) {
-        let head = blobs::slice(file, 0, HEAD_BYTES).map_err(unreadable(path))?;
-        admit(path, &head, file.size() as u64)?;
-        // Only the files of a folder have one in their path.
-        let provenance = if path.contains('/') { Provenance::Found } else { Provenance::Given };
-        let Some(mut stream) =
-            (Packing::of(&head) == Packing::Text(encoding_rs::UTF_8)).then(|| blobs::Stream::open(file)).flatten()
-        else {
-            let reader = blobs::Reader { blob: file, offset: 0, on_read: &mut advance };
-            loader.file(
-                path,
-                provenance,
-                &mut std::io::BufReader::with_capacity(blobs::CHUNK_BYTES / 4, reader),
-                &mut spool,
-            )?;
-            continue;
-        };
-        loader.begin(path, provenance);
-        spool.adopt(path, file);
-        while let chunk @ [_, ..] = stream.chunk().await.map_err(unreadable(path))? {
-            advance(chunk.len());
-            loader.push(chunk)?;
-            if !loader.wants_more() {
-                break;
-            }
-        }
-    }
     if let Some(saved) = loader.only_saved_run() {
         return unpack(&link::from_file(&saved)?);
     }

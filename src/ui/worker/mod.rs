@@ -5,12 +5,16 @@
 mod blobs;
 mod client;
 mod jobs;
+mod loading;
+mod team;
 mod wire;
 
 pub use client::{Slot, warm_up};
 pub use jobs::serve;
 pub use wire::Parcel;
 
+use crate::collect::portion::Piece;
+use crate::collect::transport::Lengths;
 use crate::store::link::Shared;
 use crate::view::filter::{Filter, Matches};
 use serde::{Deserialize, Serialize};
@@ -22,6 +26,19 @@ pub enum Job {
     Load {
         title: String,
         paths: Vec<String>,
+        passed_over: usize,
+    },
+    /// Reads some pieces of the first list of blobs.
+    Read {
+        paths: Vec<String>,
+        pieces: Vec<Piece>,
+        tells_progress: bool,
+    },
+    /// Makes one run of the enclosed portions, whose texts are the first list of blobs.
+    Merge {
+        title: String,
+        paths: Vec<String>,
+        lengths: Vec<Lengths>,
         passed_over: usize,
     },
     /// Reads packed runs from the first blob.
@@ -51,6 +68,14 @@ pub enum Reply {
         paths: Vec<String>,
         wasm_bytes: f64,
     },
+    /// It is enclosed, and the parcel has its texts.
+    Portion {
+        paths: Vec<String>,
+        lengths: Lengths,
+        wasm_bytes: f64,
+    },
+    /// The files must be read by one worker.
+    NoPortion,
     Matches(Vec<Matches>),
     Shared(Shared),
     Packed(Vec<u8>),

@@ -15,6 +15,8 @@ pub struct Parcel<T> {
     pub runs: Vec<Run>,
     /// By run: the blob of each of its sources.
     pub texts: Vec<Vec<Blob>>,
+    /// What [`enclose`] added.
+    pub enclosed: Array,
 }
 
 /// The message, and the buffers in it that are to be transferred.
@@ -29,6 +31,13 @@ pub fn wrap(header: &impl Serialize, runs: &[&Run], texts: &[Vec<Blob>]) -> (Arr
     (Array::of2(&parts.iter().collect::<Array>(), &blobs), parts.iter().map(Uint8Array::buffer).collect())
 }
 
+/// Adds byte arrays, or lists of them, which pass through the page without being copied.
+pub fn enclose((message, mut buffers): (Array, Array), enclosed: &Array) -> (Array, Array) {
+    message.push(enclosed);
+    buffers.extend(enclosed.flat(1).iter().map(|bytes| bytes.unchecked_into::<Uint8Array>().buffer()));
+    (message, buffers)
+}
+
 pub async fn unwrap<T: DeserializeOwned>(message: JsValue) -> Option<Parcel<T>> {
     let message: Array = message.dyn_into().ok()?;
     let mut parts = Array::from(&message.get(0)).into_iter().map(JsCast::unchecked_into::<Uint8Array>);
@@ -40,7 +49,12 @@ pub async fn unwrap<T: DeserializeOwned>(message: JsValue) -> Option<Parcel<T>> 
         log.evidence = column(parts.next()?).await?;
     }
     let blobs = |list: JsValue| Array::from(&list).into_iter().map(JsCast::unchecked_into).collect();
-    Some(Parcel { header, runs, texts: Array::from(&message.get(1)).into_iter().map(blobs).collect() })
+    Some(Parcel {
+        header,
+        runs,
+        texts: Array::from(&message.get(1)).into_iter().map(blobs).collect(),
+        enclosed: message.get(2).dyn_into().unwrap_or_default(),
+    })
 }
 
 /// `None` if there is no memory for it.
