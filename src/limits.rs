@@ -13,6 +13,8 @@ pub const ZIP_BYTES: u64 = 1024 * MIB;
 pub const XZ_MEMORY_KIB: u32 = 256 << 10;
 /// This much after the end of a tar file is searched for entries that a block of zeros cut off.
 pub const TAR_PADDING_BYTES: u64 = 16 * MIB;
+/// An export is held in memory, because its rows must be put in order.
+pub const EXPORT_BYTES: u64 = 512 * MIB;
 pub const ARCHIVE_ENTRIES: usize = 200_000;
 /// Archives and compression inside one another.
 pub const ARCHIVE_DEPTH: usize = 6;

@@ -63,6 +63,9 @@ pub enum Refusal {
     ZipTooLarge {
         name: String,
     },
+    ExportTooLarge {
+        name: String,
+    },
     TooManyEntries {
         name: String,
     },
@@ -126,6 +129,10 @@ impl fmt::Display for Refusal {
             Self::ZipTooLarge { name } => {
                 format!("{name} is past the limit of {} for a zip file. {pick}", words::bytes(limits::ZIP_BYTES))
             }
+            Self::ExportTooLarge { name } => format!(
+                "{name} is past the limit of {} for an export. Export fewer hours or log types, or several files.",
+                words::bytes(limits::EXPORT_BYTES)
+            ),
             Self::TooManyEntries { name } => format!(
                 "{name} is past the limit of {} entries or {} logs. {pick}",
                 words::number(limits::ARCHIVE_ENTRIES),

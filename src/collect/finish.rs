@@ -137,6 +137,7 @@ fn add_work(log: &mut Log, mut work: Work, notes: &mut Notes) {
         match reason {
             Uncharted::Stream => notes.streams += 1,
             Uncharted::OtherTrace => notes.other_traces += 1,
+            Uncharted::Untimed => notes.untimed += 1,
             Uncharted::Damaged => notes.damaged += 1,
         }
     }

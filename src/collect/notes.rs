@@ -20,6 +20,7 @@ pub struct Notes {
     pub untimely_etcd: usize,
     pub copies: usize,
     pub streams: usize,
+    pub untimed: usize,
     pub other_traces: usize,
     pub left_out_records: usize,
     pub left_out_components: Vec<String>,
@@ -91,6 +92,7 @@ impl Notes {
                 "record",
                 "of watches and log or exec streams, which last by design; not in the scatter".into(),
             ),
+            (self.untimed, "audit event", "without a duration, as GKE keeps them; not in the scatter".into()),
             (self.other_traces, "trace", "of work other than a served request; not in the scatter".into()),
         ];
         notes.extend(skipped.into_iter().filter(|row| row.0 > 0).map(|(number, noun, what): (usize, &str, String)| {

@@ -103,6 +103,8 @@ pub enum Uncharted {
     Stream,
     /// A trace of something other than a served request.
     OtherTrace,
+    /// An audit event that does not say when its request arrived.
+    Untimed,
     /// A trace, request line or audit event that is cut or damaged.
     Damaged,
 }

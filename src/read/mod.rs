@@ -1,12 +1,13 @@
 //! Bytes to records. Knows no program, and nothing of what a message means.
 //!
-//! [`unpack`] turns files and archives into UTF-8 text, `lines` cuts that into lines, `documents` takes JSON and YAML
-//! objects out of them, `wrappers` strips what tools put around the rest, `frame` joins those into records, and
-//! [`Entry`] splits a record into time, level and message.
+//! [`unpack`] turns files and archives into UTF-8 text, and has `exports` rewrite what a log store gave out. `lines`
+//! cuts that into lines, `documents` takes JSON and YAML objects out of them, `wrappers` strips what tools put around
+//! the rest, `frame` joins those into records, and [`Entry`] splits a record into time, level and message.
 
 pub mod console;
 mod documents;
 mod entry;
+mod exports;
 mod frame;
 pub mod json;
 mod klog;

@@ -12,6 +12,7 @@ mod history;
 mod installers;
 mod layout;
 mod links;
+mod managed;
 mod masking;
 mod pods;
 mod properties;

@@ -29,7 +29,7 @@ pub struct AuditEvent<'a> {
     user_agent: Cow<'a, str>,
     #[serde(default)]
     response_status: Option<Status>,
-    #[serde(borrow)]
+    #[serde(default, borrow)]
     request_received_timestamp: Cow<'a, str>,
     #[serde(borrow)]
     stage_timestamp: Cow<'a, str>,
@@ -75,6 +75,10 @@ impl<'a> AuditEvent<'a> {
         serde_json::to_string(&self).unwrap_or_default()
     }
 
+    pub fn status(&self) -> u16 {
+        self.response_status.as_ref().map_or(0, |status| status.code)
+    }
+
     fn duration(&self) -> Option<Span> {
         let duration =
             stamp::rfc3339(&self.stage_timestamp)?.time - stamp::rfc3339(&self.request_received_timestamp)?.time;
@@ -90,8 +94,10 @@ pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
 }
 
 fn work(text: &str, names: &mut Interner) -> Option<Work> {
-    let Some((duration, event)) = AuditEvent::parse(text).and_then(|event| Some((event.duration()?, event))) else {
-        return Some(Work::Uncharted(Uncharted::Damaged));
+    let Some(event) = AuditEvent::parse(text) else { return Some(Work::Uncharted(Uncharted::Damaged)) };
+    let Some(duration) = event.duration() else {
+        let is_untimed = event.request_received_timestamp.is_empty();
+        return Some(Work::Uncharted(if is_untimed { Uncharted::Untimed } else { Uncharted::Damaged }));
     };
     if !matches!(event.stage.as_ref(), "ResponseComplete" | "Panic") {
         return None;
@@ -101,7 +107,7 @@ fn work(text: &str, names: &mut Interner) -> Option<Work> {
         return Some(Work::Uncharted(Uncharted::Stream));
     };
     let sum = |keys: &[&str]| keys.iter().map(|key| event.latency(key)).sum();
-    timed.call.status = event.response_status.as_ref().map_or(0, |status| status.code);
+    timed.call.status = event.status();
     timed.call.user = names.intern(&event.user.username);
     timed.call.mark(RequestFlags::AUDITED);
     timed.call.explain(

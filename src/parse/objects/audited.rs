@@ -3,15 +3,19 @@
 use super::fields::{Object, Reference};
 use crate::model::{ClusterFact, Subject, Witness};
 use crate::parse::audit::{self, AuditEvent};
-use crate::parse::{Author, Observer, Work};
+use crate::parse::{Author, Observer, Uncharted, Work};
 use crate::read::{Entry, scan};
 use serde::{Deserialize, Serialize};
 
 /// Reads an audit event as a request, and then as a change.
 pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
     let author = audit::read(entry, observer)?;
-    if let Some(Work::Request(timed)) = &observer.work
-        && let (code @ 200..300, false) = (timed.call.status, timed.call.verb().is_read())
+    let status = match &observer.work {
+        Some(Work::Request(timed)) if !timed.call.verb().is_read() => Some(timed.call.status),
+        Some(Work::Uncharted(Uncharted::Untimed)) => AuditEvent::parse(&entry.message).map(|event| event.status()),
+        _ => None,
+    };
+    if let Some(code @ 200..300) = status
         && !scan::has(&entry.message, "dryRun=")
         && let Some(change) = Change::parse(&entry.message)
     {

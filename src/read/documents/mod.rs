@@ -6,6 +6,7 @@ mod json;
 mod yaml;
 
 pub use description::starts as starts_description;
+pub use yaml::object as yaml_object;
 
 use super::lines::Line;
 use super::{klog, sections, text};

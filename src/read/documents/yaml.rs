@@ -73,11 +73,13 @@ impl Scanner {
 
     pub fn finish(&mut self) -> Option<Found> {
         let Found { text, bytes } = self.object.take()?;
-        let budget = serde_saphyr::budget! { max_depth: limits::YAML_DEPTH, max_aliases: limits::YAML_ALIASES };
-        let aliases = serde_saphyr::alias_limits! { max_total_replayed_events: limits::YAML_ALIASES * 100 };
-        let options = serde_saphyr::options! { strict_booleans: true, budget: budget, alias_limits: aliases };
-        let object =
-            text.and_then(|text| serde_saphyr::from_str_with_options::<serde_json::Value>(&text, options).ok());
-        Some(Found { text: object.filter(serde_json::Value::is_object).map(|object| object.to_string()), bytes })
+        Some(Found { text: text.and_then(|text| object(&text)).map(|object| object.to_string()), bytes })
     }
+}
+
+pub fn object(text: &str) -> Option<serde_json::Value> {
+    let budget = serde_saphyr::budget! { max_depth: limits::YAML_DEPTH, max_aliases: limits::YAML_ALIASES };
+    let aliases = serde_saphyr::alias_limits! { max_total_replayed_events: limits::YAML_ALIASES * 100 };
+    let options = serde_saphyr::options! { strict_booleans: true, budget: budget, alias_limits: aliases };
+    serde_saphyr::from_str_with_options(text, options).ok().filter(serde_json::Value::is_object)
 }

@@ -6,6 +6,7 @@ mod packing;
 pub use super::selection::choose;
 pub use packing::Packing;
 
+use super::exports::{Rewritten, Shape};
 use super::text;
 use crate::limits;
 use crate::refusal::Refusal;
@@ -22,6 +23,7 @@ const CHUNK_BYTES: u64 = 256 << 10;
 pub fn admit(name: &str, head: &[u8], size: u64) -> Result<(), Refusal> {
     match Packing::of(head) {
         Packing::Zip if size >= limits::ZIP_BYTES => Err(Refusal::ZipTooLarge { name: name.into() }),
+        Packing::Export if size > limits::EXPORT_BYTES => Err(Refusal::ExportTooLarge { name: name.into() }),
         _ if size > limits::TEXT_BYTES => Err(Refusal::TooLarge { name: name.into() }),
         _ => Ok(()),
     }
@@ -139,6 +141,7 @@ impl Unpacker<'_> {
                     drain(&mut whole)?;
                 }
             }
+            Packing::Export => self.text(path, &mut whole, UTF_8)?,
             Packing::Compressed(compression) => {
                 self.texts.recognised(compression.into());
                 self.inflated(path, &mut compression.decoder(&mut whole), depth)?;
@@ -156,19 +159,46 @@ impl Unpacker<'_> {
     }
 
     fn text(&mut self, path: &str, file: &mut dyn Read, encoding: &'static Encoding) -> Result<(), Stop> {
-        let (mut chunk, mut decoder) = (Vec::new(), (encoding != UTF_8).then(|| text::decoder(encoding)));
+        let mut decoder = (encoding != UTF_8).then(|| text::decoder(encoding));
         if decoder.is_some() {
             self.texts.recognised("UTF-16");
         }
         self.texts.begin(path);
+        // What was read before a failure is appended too.
+        let mut append = |text: &mut Vec<u8>| {
+            let start = text.len();
+            let read = file.take(CHUNK_BYTES).read_to_end(text);
+            if let Some(decode) = &mut decoder {
+                let decoded = decode(&text.split_off(start));
+                text.extend_from_slice(decoded.as_bytes());
+            }
+            read
+        };
+        let mut chunk = Vec::new();
+        let mut read = append(&mut chunk);
+        if let Some(shape) = Shape::of(path, &chunk) {
+            while matches!(read, Ok(1..)) {
+                if chunk.len() as u64 > limits::EXPORT_BYTES {
+                    return Err(Refusal::ExportTooLarge { name: path.into() }.into());
+                }
+                read = append(&mut chunk);
+            }
+            return self.export(shape.rewrite(chunk), read);
+        }
         loop {
-            chunk.clear();
-            let read = file.take(CHUNK_BYTES).read_to_end(&mut chunk);
-            let decoded = decoder.as_mut().map(|decode| decode(&chunk));
-            self.texts.text(decoded.as_ref().map_or(&chunk, |text| text.as_bytes()))?;
+            self.texts.text(&chunk)?;
             if read? == 0 || !self.texts.wants_more() {
                 return Ok(());
             }
+            chunk.clear();
+            read = append(&mut chunk);
         }
+    }
+
+    fn export(&mut self, Rewritten { text, forms, damage }: Rewritten, read: io::Result<usize>) -> Result<(), Stop> {
+        forms.into_iter().for_each(|form| self.texts.recognised(form));
+        text.as_bytes().chunks(CHUNK_BYTES as usize).try_for_each(|chunk| self.texts.text(chunk))?;
+        read?;
+        damage.map_or(Ok(()), |error| Err(error.into()))
     }
 }

@@ -1,6 +1,7 @@
 //! Tells from its first bytes how a file is packed, and undoes a compression.
 
 use crate::limits;
+use crate::read::exports::Shape;
 use crate::read::text;
 use encoding_rs::Encoding;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
@@ -11,6 +12,8 @@ use std::io::{self, BufRead, BufReader, Read};
 pub enum Packing {
     /// In UTF-8, the file itself can be sliced.
     Text(&'static Encoding),
+    /// UTF-8 that is rewritten before it is read. Ruling that out takes [`crate::read::HEAD_BYTES`].
+    Export,
     Compressed(Compression),
     Zip,
     Tar,
@@ -38,6 +41,7 @@ impl Packing {
             [b'7', b'z', 0xbc, 0xaf, ..] => Packing::Unsupported("7z"),
             [0x04, 0x22, 0x4d, 0x18, ..] => Packing::Unsupported("lz4"),
             _ if head.get(257..262) == Some(b"ustar") => Packing::Tar,
+            _ if Shape::of("", head).is_some() => Packing::Export,
             _ => Packing::Text(text::encoding(head)),
         }
     }

@@ -2,6 +2,7 @@
 
 mod cri;
 mod docker;
+pub mod exported;
 mod journal;
 mod logfmt;
 mod prefix;
@@ -34,6 +35,8 @@ pub struct Wrapper {
 /// Tried in order, again and again, until a line starts with a record.
 pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { name: "CRI container log", peel: cri::peel },
+    // The export has been named already.
+    Wrapper { name: "", peel: exported::peel },
     Wrapper { name: "Docker json-file", peel: docker::peel },
     Wrapper { name: "journalctl JSON", peel: journal::peel },
     Wrapper { name: "stern JSON", peel: stern::peel },
