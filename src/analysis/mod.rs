@@ -27,7 +27,7 @@ pub use description::{Description, when};
 pub use figure::{Figure, Moment};
 pub use target::{Kind, Target};
 
-use crate::model::{Log, Request, SLOW};
+use crate::model::{Log, RequestFlags, SLOW};
 use crate::time::{Span, Time};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -67,7 +67,7 @@ impl Run {
         let warnings = warnings::assess(&mut log, &boots);
         let density = warnings::density(&log);
         let durations = log.requests.iter().fold((SLOW, SLOW, true), |(shortest, longest, traced), request| {
-            (shortest.min(request.duration), longest.max(request.duration), traced && request.is(Request::TRACED))
+            (shortest.min(request.duration), longest.max(request.duration), traced && request.is(RequestFlags::TRACED))
         });
         let mut run =
             Run { log, boots, cluster, steps, stalls, outages, warnings, density, durations, problems: Vec::new() };

@@ -1,7 +1,7 @@
 //! Stalls: slow requests that were held up together, and by what.
 
 use super::{Kind, Target, grouped};
-use crate::model::{EtcdEvent, Fact, Log, Name, Observation, Producer, Request, SLOW, Trouble, Verb};
+use crate::model::{EtcdEvent, Fact, Log, Name, Observation, Producer, Request, RequestFlags, SLOW, Trouble, Verb};
 use crate::time::{Span, Time};
 use crate::words;
 use serde::{Deserialize, Serialize};
@@ -164,7 +164,8 @@ impl Finder<'_> {
     /// Leaves out requests that were slow for reasons of their own and would stretch a clear stall: those with no trace
     /// and no etcd time that started well before it or ended well after it.
     fn trimmed(&self, chain: &[u32], finishes: &[Vec<u32>]) -> Vec<u32> {
-        let is_explained = |index: &&u32| self.request(index).is(Request::TRACED) || self.request(index).etcd() >= SLOW;
+        let is_explained =
+            |index: &&u32| self.request(index).is(RequestFlags::TRACED) || self.request(index).etcd() >= SLOW;
         let core: Vec<u32> = chain.iter().filter(is_explained).copied().collect();
         if core.len() < 2 || finishes.is_empty() {
             return chain.to_vec();
@@ -213,7 +214,7 @@ impl Finder<'_> {
             .any(|event| matches!(event.fact, Fact::Trouble(Trouble::StorageError | Trouble::EtcdUnreachable)));
         let is_stored_read = |request: &Request| {
             request.verb().is_read()
-                && request.is(Request::TRACED)
+                && request.is(RequestFlags::TRACED)
                 && request.writing() + request.writing() < request.duration
         };
         if storage_failed || released.any(|index| is_stored_read(self.request(index))) {

@@ -66,10 +66,6 @@ pub struct Request {
 }
 
 impl Request {
-    pub const TRACED: RequestFlags = RequestFlags::TRACED;
-    pub const FAILED: RequestFlags = RequestFlags::FAILED;
-    pub const ELECTION: RequestFlags = RequestFlags::ELECTION;
-
     pub fn end(&self) -> Time {
         self.start + self.duration
     }

@@ -3,7 +3,7 @@
 use super::*;
 use crate::analysis::components::Tail;
 use crate::analysis::stalls::{Cause, EtcdLog};
-use crate::model::{Policy, Request};
+use crate::model::{Policy, RequestFlags};
 use crate::time::{Span, Time};
 use serde_json::Value;
 
@@ -120,7 +120,7 @@ fn an_audit_log_joins_lines_and_traces_without_adding_requests() {
     let requests = &joined.log().requests;
     assert_eq!(requests.len(), alone.log().requests.len());
     assert!(requests.iter().all(|request| request.status > 0));
-    let traced = requests.iter().filter(|request| request.is(Request::TRACED));
+    let traced = requests.iter().filter(|request| request.is(RequestFlags::TRACED));
     assert!(
         traced.clone().count() >= 27
             && traced.into_iter().all(|request| joined.log().evidence_of(request).count() == 3)

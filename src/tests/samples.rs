@@ -1,7 +1,7 @@
 //! The five samples against figures that were worked out apart from this code.
 
 use super::*;
-use crate::model::{Fact, Request};
+use crate::model::{Fact, RequestFlags};
 use crate::time::Span;
 use crate::view::tables::median;
 
@@ -52,7 +52,7 @@ fn requests() {
     };
     assert_eq!(each(middle), [54316085, 87607115, 57069148, 71477324, 55958595]);
     assert_eq!(
-        each(|analysis| analysis.log().requests.iter().filter(|request| request.is(Request::ELECTION)).count()),
+        each(|analysis| analysis.log().requests.iter().filter(|request| request.is(RequestFlags::ELECTION)).count()),
         [13, 21, 3, 3, 0]
     );
 }

@@ -5,7 +5,7 @@ use super::waterfall::{self, Lane};
 use super::{AlignedRuns, Selection};
 use crate::analysis::warnings::Group;
 use crate::analysis::{Description, Kind, Target, when};
-use crate::model::{Log, RecordId, Request};
+use crate::model::{Log, RecordId, Request, RequestFlags};
 use crate::parse::attribution::Part;
 use crate::time::Span;
 use crate::words::{self, count};
@@ -78,7 +78,7 @@ fn request(log: &Log, request: &Request) -> Description {
         ("Waiting for the watch cache", request.watch_cache()),
         ("Unexplained", request.unexplained() - request.inside()),
     ];
-    let is_split = request.unexplained() < request.duration || request.is(Request::TRACED);
+    let is_split = request.unexplained() < request.duration || request.is(RequestFlags::TRACED);
     figures.extend(
         parts
             .iter()
@@ -89,14 +89,14 @@ fn request(log: &Log, request: &Request) -> Description {
     optional("Webhook", request.webhook.is_some(), &log.names[request.webhook]);
     optional("Status", request.status > 0, &request.status.to_string());
     optional(
-        if request.is(Request::FAILED) { "Error" } else { "Election lease" },
+        if request.is(RequestFlags::FAILED) { "Error" } else { "Election lease" },
         request.detail.is_some(),
         &log.names[request.detail],
     );
     optional("Client", request.agent.is_some(), &log.names[request.agent]);
     optional("User", request.user.is_some(), &log.names[request.user]);
     optional("Server", log.servers.len() > 1, log.server_of(request.record).map_or("", |server| &log.servers[server]));
-    optional("Trace", request.is(Request::TRACED), &request.trace_id.to_string());
+    optional("Trace", request.is(RequestFlags::TRACED), &request.trace_id.to_string());
     let explanation = match main_part(request) {
         _ if !is_split => "It has no trace, so only its total is known.",
         Part::Unexplained => {

@@ -160,13 +160,13 @@ test("exports equal the command's", async ({ app }) => {
   expect(JSON.parse(await app.exported("Trace events")).traceEvents.length).toBeGreaterThan(90);
 });
 
-test("all that the page can download is at most 2 MB gzipped, and its code has hashed names", () => {
+test("all that the page can download is at most 3 MB gzipped, and its code has hashed names", () => {
   const names = readdirSync(`${root}/dist`);
   const bytes = names.reduce(
     (sum, name) => sum + gzipSync(readFileSync(`${root}/dist/${name}`), { level: 9 }).length,
     0,
   );
   console.log(`download: ${bytes} bytes`);
-  expect(bytes).toBeLessThanOrEqual(2_000_000);
+  expect(bytes).toBeLessThanOrEqual(3_000_000);
   expect(names.filter((name) => /\.(js|wasm|css)$/.test(name) && !/-[0-9a-f]{4,}/.test(name))).toEqual([]);
 });

@@ -4,7 +4,7 @@ use super::claims::apiserver::{ApiserverClaim, Held, LongestStall, RenewDeadline
 use super::{Finding, Tone};
 use crate::analysis::stalls::{Cause, Stall};
 use crate::analysis::{Moment, Run, Target};
-use crate::model::{Log, Request, SLOW, Verb};
+use crate::model::{Log, Request, RequestFlags, SLOW, Verb};
 use crate::time::Span;
 use crate::words;
 
@@ -38,7 +38,7 @@ pub fn stalls(run: &Run) -> Vec<Finding> {
 
 pub fn failed_writes(run: &Run) -> Option<Finding> {
     let log = &run.log;
-    let failed: Vec<&Request> = log.requests.iter().filter(|request| request.is(Request::FAILED)).collect();
+    let failed: Vec<&Request> = log.requests.iter().filter(|request| request.is(RequestFlags::FAILED)).collect();
     let is_race = |request: &Request| RACES.iter().any(|phrase| log.names[request.detail].contains(phrase));
     let shown = failed.iter().find(|request| !is_race(request)).or(failed.first())?;
     let claim = ApiserverClaim::FailedWrites {
@@ -69,7 +69,7 @@ pub fn leases(run: &Run) -> Option<Finding> {
     };
     let share = |request: &Request| request.duration.share_of(deadline(request).length());
     let near: Vec<&Request> =
-        log.requests.iter().filter(|request| request.is(Request::ELECTION) && share(request) >= 0.49).collect();
+        log.requests.iter().filter(|request| request.is(RequestFlags::ELECTION) && share(request) >= 0.49).collect();
     let worst = near.iter().max_by(|a, b| share(a).total_cmp(&share(b)))?;
     let claim = ApiserverClaim::LeaseAtRisk {
         client: log.client(worst).into(),

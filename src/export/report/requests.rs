@@ -2,7 +2,7 @@
 
 use super::known;
 use crate::analysis::clients;
-use crate::model::{Log, Request};
+use crate::model::{Log, RequestFlags};
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]
@@ -51,7 +51,7 @@ pub fn requests(log: &Log) -> impl Iterator<Item = Served<'_>> {
         verb: request.verb().label(),
         resource: known(log, request.resource),
         user_agent: known(log, request.agent),
-        trace_id: request.is(Request::TRACED).then(|| request.trace_id.to_string()),
+        trace_id: request.is(RequestFlags::TRACED).then(|| request.trace_id.to_string()),
         status: Some(request.status).filter(|status| *status > 0),
         etcd_s: request.etcd().as_secs(),
         webhook_s: request.webhooks().as_secs(),

@@ -105,7 +105,7 @@ fn assert_shows_the_same(run: &Run, text: &Memory, setting: &ViewAndRules) -> (S
     let (expected, report) = (drawn(run.log.clone(), &setting.rules), report(&analysis_of(exported.clone())));
     for (form, rows) in [("link", drawn(log, &sent.rules)), ("export", drawn(exported, &rules))] {
         assert_eq!(
-            rows.iter().zip_longest(&expected).find(|pair| pair.clone().both().is_none_or(|(a, b)| a != b)),
+            rows.iter().zip_longest(&expected).find(|pair| pair.as_ref().both().is_none_or(|(a, b)| a != b)),
             None,
             "{form}"
         );

@@ -2,7 +2,7 @@
 
 use super::{Action, Column, Query, Row, Table, Width, built, number, span, text};
 use crate::analysis::{Target, clients};
-use crate::model::{Level, Request};
+use crate::model::{Level, Request, RequestFlags};
 use crate::time::Span;
 use crate::view::facet::{Facet, Values};
 use crate::view::{Selection, moment};
@@ -43,7 +43,9 @@ pub fn list(query: &Query) -> Table {
                     values.texts.iter().map(|text| sorted.partition_point(|other| other < text)).collect();
                 numbers.into_iter().map(|number| ranks[number] as i64).collect()
             }
-            _ => requests().map(|request| i64::from(request.status) + i64::from(request.is(Request::FAILED))).collect(),
+            _ => requests()
+                .map(|request| i64::from(request.status) + i64::from(request.is(RequestFlags::FAILED)))
+                .collect(),
         };
         let mut keyed: Vec<(i64, u32)> =
             keys.into_iter().map(|key| if sort.descending { -key } else { key }).zip(order).collect();
@@ -61,7 +63,7 @@ pub fn list(query: &Query) -> Table {
     let row = move |index: usize| {
         let log = aligned.log(run);
         let request = &log.requests[order[index] as usize];
-        let failed = request.is(Request::FAILED);
+        let failed = request.is(RequestFlags::FAILED);
         let status = if request.status > 0 {
             request.status.to_string()
         } else if failed {
