@@ -31,7 +31,7 @@ pub struct Picture {
 }
 
 /// Breaks `text` at spaces into lines of at most `room`.
-fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
+pub(super) fn wrap(text: &str, font: Font, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {
