@@ -28,7 +28,7 @@ impl Job {
                 .unwrap();
             let (name, bytes) =
                 (format!("kube-bringup-{platform}.tar.gz"), archive.into_inner().unwrap().finish().unwrap());
-            fs::write(job.path(&format!("{name}.sha256")), format!("{:x}  {name}\n", Sha256::digest(&bytes))).unwrap();
+            fs::write(job.path(&format!("{name}.sha256")), format!("{}  {name}\n", checksum(&bytes))).unwrap();
             fs::write(job.path(&name), bytes).unwrap();
         }
         job
@@ -71,6 +71,10 @@ impl Job {
 fn assert_fails(output: &Output, message: &str) {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(!output.status.success() && errors.contains(message), "{errors}");
+}
+
+fn checksum(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[test]
@@ -121,7 +125,7 @@ fn takes_patterns_and_spaces_and_can_leave_names_alone() {
 #[test]
 fn a_run_that_is_too_long_for_a_link_gets_none() {
     let job = Job::installed();
-    let noise = |number: usize| format!("{:x}", Sha256::digest(number.to_string()));
+    let noise = |number: usize| format!("{}", checksum(number.to_string()));
     let line = |number| {
         format!(
             "I0314 09:00:00.{number:06}       1 alloc.go:1] \"allocated clusterIPs\" service=\"a/{}\"\n",
