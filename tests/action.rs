@@ -125,7 +125,7 @@ fn takes_patterns_and_spaces_and_can_leave_names_alone() {
 #[test]
 fn a_run_that_is_too_long_for_a_link_gets_none() {
     let job = Job::installed();
-    let noise = |number: usize| format!("{}", checksum(number.to_string()));
+    let noise = |number: usize| checksum(number.to_string());
     let line = |number| {
         format!(
             "I0314 09:00:00.{number:06}       1 alloc.go:1] \"allocated clusterIPs\" service=\"a/{}\"\n",

@@ -69,7 +69,9 @@ test("the invented example shows pods, and what each part waited for", async ({ 
 
 test("a cut file does not look whole", async ({ app, page }) => {
   const buffer = gzipSync(readFileSync(sample("openstack-full"))).subarray(0, 6000);
-  await app.drawn(() => page.locator("#browse").setInputFiles({ name: "cut.gz", mimeType: "application/gzip", buffer }));
+  await app.drawn(() =>
+    page.locator("#browse").setInputFiles({ name: "cut.gz", mimeType: "application/gzip", buffer }),
+  );
   await expect(page.getByText("cut.gz is cut short").first()).toBeVisible();
 });
 
