@@ -139,6 +139,7 @@ fn read_in_turn(files: Vec<Input>, keep_text: bool, loader: &mut Loader) -> Resu
 
 fn read_cluster(cluster: &Cluster, paths: &[String], given: &[String], content: &Spill) -> Result<(Run, Spill)> {
     let (mut loader, mut own) = (Loader::default(), Spill::default());
+    loader.left_out(cluster.left_out.clone());
     for &source in &cluster.sources {
         let path = &paths[source];
         loader.begin(path, if given.contains(path) { Provenance::Given } else { Provenance::Found });

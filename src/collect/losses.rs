@@ -2,12 +2,13 @@
 
 use super::shard::Text;
 use crate::limits;
-use crate::model::{Log, Note, NoteKind, Producer, Record};
+use crate::model::{Log, Note, NoteKind, Producer, Record, Unread};
 use crate::read::selection;
 use crate::refusal::Refusal;
 use crate::time::Time;
 use crate::words::{self, count};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 /// Of each kind of loss, this many files are named.
 const NAMED: usize = 3;
@@ -21,6 +22,24 @@ pub struct Losses {
     /// Paths, each with the cause.
     pub missing: Vec<(String, String)>,
     pub saved_runs: Vec<String>,
+    /// What an earlier reading of the same files lost.
+    pub earlier: Vec<Unread>,
+}
+
+/// What is known of a load besides its files.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LeftOut {
+    /// Files of a folder that were not read, because of their names.
+    pub passed_over: usize,
+    pub unread: Vec<Unread>,
+}
+
+impl LeftOut {
+    pub fn and(mut self, other: &LeftOut) -> LeftOut {
+        self.passed_over += other.passed_over;
+        self.unread.extend_from_slice(&other.unread);
+        self
+    }
 }
 
 pub fn note(losses: Losses, texts: &[Text], log: &mut Log) {
@@ -44,18 +63,21 @@ pub fn note(losses: Losses, texts: &[Text], log: &mut Log) {
         }
         skipping.extend(producers.get(&index).and_then(|producers| skipped(text, producers)));
     }
-    let (logs, others): (Vec<_>, Vec<_>) = losses.missing.into_iter().partition(|(path, _)| may_matter(path));
-    let missing = |(path, cause): (String, String)| format!("{path} was not read: {cause}.");
+    let missing = |(path, cause)| Unread { sentence: format!("{path} was not read: {cause}."), path };
+    let (logs, others): (Vec<_>, Vec<_>) = losses.missing.into_iter().map(missing).partition(|it| may_matter(&it.path));
+    let cut = losses.earlier.into_iter().chain(losses.broken.iter().map(broken)).collect_vec();
+    let sentences = |files: &[Unread]| files.iter().map(|file| file.sentence.clone()).unique().collect();
     let saved = losses.saved_runs.iter().map(|path| format!("{path} is a saved run, and was left out: open it alone."));
     let kinds = [
-        (NoteKind::Lost, losses.broken.iter().map(broken).unique().collect()),
+        (NoteKind::Lost, sentences(&cut)),
         (NoteKind::Lost, holed),
-        (NoteKind::Lost, logs.into_iter().map(missing).collect()),
+        (NoteKind::Lost, sentences(&logs)),
         (NoteKind::Lost, skipping),
-        (NoteKind::Skipped, others.into_iter().map(missing).collect()),
+        (NoteKind::Skipped, sentences(&others)),
         (NoteKind::Skipped, saved.collect()),
     ];
     log.summary.notes.extend(kinds.into_iter().filter_map(|(kind, sentences)| gathered(kind, sentences)));
+    log.unread = [cut, logs].concat();
     log.summary.holes = holes.into_iter().sorted().dedup().take(MOST_HOLES).collect();
 }
 
@@ -72,14 +94,15 @@ fn may_matter(path: &str) -> bool {
     selection::has_telling_name(path.trim_end_matches('/')) || path.contains(".log") || path.ends_with('/')
 }
 
-fn broken(refusal: &Refusal) -> String {
-    match refusal {
-        Refusal::Cut { name } => format!("{name} is cut short: what came after the cut is missing."),
+fn broken(refusal: &Refusal) -> Unread {
+    let (path, sentence) = match refusal {
+        Refusal::Cut { name } => (name.as_str(), format!("{name} is cut short: what came after the cut is missing.")),
         Refusal::Damaged { name, cause } | Refusal::Unreadable { name, cause } => {
-            format!("{name} is damaged ({cause}): part of it is missing or wrong.")
+            (name.as_str(), format!("{name} is damaged ({cause}): part of it is missing or wrong."))
         }
-        other => other.to_string(),
-    }
+        other => ("", other.to_string()),
+    };
+    Unread { path: path.into(), sentence }
 }
 
 /// `records` are in the order of their file.

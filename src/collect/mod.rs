@@ -28,6 +28,7 @@ mod streams;
 pub mod transport;
 mod zones;
 
+pub use losses::LeftOut;
 pub use shard::Shard;
 pub use shard_reader::ShardReader;
 
@@ -177,6 +178,11 @@ impl Loader {
     /// Counts files of a folder that were not read, because of their names.
     pub fn passed_over(&mut self, files: usize) {
         self.notes.passed_over += files;
+    }
+
+    pub fn left_out(&mut self, LeftOut { passed_over, unread }: LeftOut) {
+        self.passed_over(passed_over);
+        self.losses.earlier.extend(unread);
     }
 
     /// Names a file or a folder that is listed, but cannot be read.

@@ -100,7 +100,7 @@ impl Sink for Store {
             || framed.text.starts_with('{') && serde_json::from_str::<IgnoredAny>(framed.text).is_err();
         match (entry, author) {
             (Some(entry), Some(author)) => self.keep(&framed, &entry, author, Marks::empty()),
-            _ if is_broken_json() => self.text.tally.broken_documents += 1,
+            _ if is_broken_json() || parse::is_malformed(framed.text) => self.text.tally.broken_documents += 1,
             (Some(entry), None) if parse::is_object(&entry) => self.text.other_objects += 1,
             _ => self.text.unreadable += 1,
         }

@@ -110,7 +110,14 @@ impl Masker {
     /// The same log with every name in it masked, for exports.
     pub fn log(&mut self, log: &Log) -> Log {
         let (title, servers, summary) = self.labels(log);
-        let mut masked = Log { title, servers, summary, names: log.names.map(|name| self.text(name)), ..log.clone() };
+        let mut masked = Log {
+            title,
+            servers,
+            summary,
+            names: log.names.map(|name| self.text(name)),
+            unread: Vec::new(),
+            ..log.clone()
+        };
         // A node or user that is spelled like a namespace or a container shares its entry, and needs one of its own.
         let mut own: HashMap<Name, Name> = HashMap::default();
         let mut rename = |node: &mut Name| {

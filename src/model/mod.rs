@@ -47,6 +47,16 @@ pub struct Log {
     /// How far the apiserver's printed clock runs ahead of UTC.
     pub utc_offset: Span,
     pub summary: Summary,
+    /// Its texts do not show these losses, so whoever reads only them again must be told.
+    pub unread: Vec<Unread>,
+}
+
+/// A file that is missing, or could not be read to its end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unread {
+    pub path: String,
+    /// What the user is told.
+    pub sentence: String,
 }
 
 /// What reading found. A link carries it, because the link's text no longer shows what was skipped.

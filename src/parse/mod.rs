@@ -15,6 +15,7 @@ mod systemd;
 
 pub use apiserver::{attribution, request_line, trace};
 pub use objects::audited::essentials as audit_essentials;
+pub use objects::is_malformed;
 pub use observer::{Author, Block, BlockKind, DateHint, Observer, Sighting, Timed, Uncharted, Work};
 
 use crate::model::Producer;

@@ -105,6 +105,7 @@ fn a_broken_object_costs_only_itself() {
     let damaged = [
         (pretty.replacen("\"phase\": \"Running\",", "\"phase\": \"Running", 1), 17),
         (pretty.replacen("\"nodeName\"", "}}] \"nodeName\"", 1), 17),
+        (pretty.replacen("\"phase\": \"Running\",", "\"phase\": 7,", 1), 17),
         (pretty[..pretty.find("aW52").unwrap()].to_owned(), 18),
         (yaml.replacen("  kind: Node\n", "  kind: [Node\n", 1), 1),
         (yaml.replacen("  kind: Node\n", &format!("  kind: Node\n  bomb:\n    a0: &a0 [x]\n{bomb}"), 1), 1),

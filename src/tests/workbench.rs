@@ -28,6 +28,15 @@ fn query(window: Option<Window>, sort: Option<Sort>) -> Query {
 }
 
 #[test]
+fn a_client_is_chosen_by_its_user_or_its_program() {
+    let aligned = aligned(&[analysis(fixture("formats/audit.log"))]);
+    let chosen = |name: &str| Filtered::new(&aligned, &[(Facet::Client, name.into())], Arc::default()).requests;
+    assert!(!chosen("dev@example.com")[0].is_empty());
+    assert_eq!(chosen("widgetd"), chosen("dev@example.com"));
+    assert!(chosen("kubectl")[0].is_empty());
+}
+
+#[test]
 fn facets_and_text_narrow_the_requests() {
     let (run, text) = read(sample_text("openstack-full"));
     let aligned = aligned(&[analysis_of(run.log)]);

@@ -113,6 +113,7 @@ impl Page {
 
 fn load(title: &str, batch: &Batch<Bytes>) -> Result<Opened<Bytes>, Refusal> {
     let (mut loader, mut texts) = (Loader::default(), Texts::default());
+    loader.left_out(batch.left_out.clone());
     for input in &batch.inputs {
         loader.file(&input.path, Provenance::Given, &mut input.blob.as_slice(), &mut texts)?;
     }
@@ -144,6 +145,15 @@ fn two_clusters_with_a_third_file_are_two_runs() {
     assert_eq!(page.texts(), [vec!["ceph-csi"], vec!["etcd.log", "apiserver.log"]]);
     assert_eq!(page.workspace.runs()[0].run.boots.len(), 1);
     assert_eq!(page.workspace.runs()[1].run.log.title, "apiserver.log and 1 more");
+}
+
+#[test]
+fn a_cut_file_stays_cut_when_it_turns_out_to_be_a_run_of_its_own() {
+    let cut = file("cut.gz", &gzip(sample_text("openstack-full"))[..6000]);
+    let page = Page::showing(&[log("ceph-csi"), cut]);
+    let doubts = |run: usize| page.workspace.runs()[run].run.log.summary.doubts().map(|doubt| doubt.text.as_str());
+    assert_eq!(doubts(0).count(), 0);
+    assert_eq!(doubts(1).collect::<Vec<_>>(), ["cut.gz is cut short: what came after the cut is missing."]);
 }
 
 #[test]

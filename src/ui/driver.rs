@@ -111,7 +111,7 @@ fn start(state: State, request: Request<Blob>) {
             Request::Fetch(url) => fetch(state, &url).await.map(Event::Fetched),
             Request::Read { title, batch } => {
                 let (paths, blobs) = batch.inputs.into_iter().map(|input| (input.path, input.blob)).unzip();
-                read(state, title.clone(), state.jobs.loading.load(title, paths, blobs, batch.passed_over)).await
+                read(state, title.clone(), state.jobs.loading.load(title, paths, blobs, batch.left_out)).await
             }
             Request::Unpack(packed) => {
                 let blobs = [browser::blob(&packed).into_iter().collect()];

@@ -1,5 +1,6 @@
 //! Gets blobs from the file picker, a drop, or the network.
 
+use crate::collect::LeftOut;
 use crate::limits;
 use crate::read::unpack;
 use crate::workspace::{Batch, Input};
@@ -20,7 +21,7 @@ pub async fn gather(files: Array, folders: Array) -> Batch<Blob> {
         let file = Promise::new(&mut |resolve, reject| entry.file_with_callback_and_callback(&resolve, &reject));
         inputs.extend(JsFuture::from(file).await.map(|file| Input { path, blob: file.unchecked_into() }));
     }
-    Batch { passed_over, ..Batch::new(inputs) }
+    Batch { left_out: LeftOut { passed_over, unread: Vec::new() }, ..Batch::new(inputs) }
 }
 
 async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<(String, FileSystemFileEntry)> {

@@ -2,7 +2,7 @@
 
 use super::facet::{Facet, Values};
 use crate::analysis::rules;
-use crate::model::{Log, RecordId};
+use crate::model::{Log, Name, RecordId, Request};
 use crate::read::{self, source::Sources};
 use serde::{Deserialize, Serialize};
 
@@ -96,12 +96,17 @@ fn requests(log: &Log, facets: &[(Facet, String)], matches: Option<&Matches>) ->
     let mut filtered: Vec<u32> = (0..log.requests.len() as u32).collect();
     for facet in Facet::ALL.into_iter().filter(|facet| facets.iter().any(|chosen| chosen.0 == *facet)) {
         let (mut values, mut wanted) = (Values::new(facet, log), Vec::new());
-        filtered.retain(|index| {
-            let number = values.number(&log.requests[*index as usize]);
+        let mut is_wanted = |request: &Request| {
+            let number = values.number(request);
             if number == wanted.len() {
                 wanted.push(facets.iter().any(|chosen| chosen.0 == facet && chosen.1 == values.texts[number]));
             }
             wanted[number]
+        };
+        filtered.retain(|index| {
+            let request = &log.requests[*index as usize];
+            // Stored filters may name a client by its program, also where its user is known.
+            is_wanted(request) || (facet == Facet::Client && is_wanted(&Request { user: Name::default(), ..*request }))
         });
     }
     if matches.is_some() {

@@ -2,8 +2,9 @@
 
 use super::relation::{NEAR, gap};
 use crate::analysis::Run;
+use crate::collect::LeftOut;
 use crate::limits;
-use crate::model::{Log, RecordId};
+use crate::model::{Log, RecordId, Unread};
 use crate::time::Time;
 use itertools::Itertools;
 use std::cmp::Reverse;
@@ -12,6 +13,7 @@ pub struct Cluster {
     pub title: String,
     /// Its texts.
     pub sources: Vec<usize>,
+    pub left_out: LeftOut,
 }
 
 pub enum Clusters {
@@ -55,7 +57,13 @@ pub fn separate(run: &Run, paths: &[&str]) -> Clusters {
             [only] if only.contains('/') => only.to_owned(),
             _ => crate::collect::title(&own_parts),
         };
-        Cluster { title, sources }
+        // A loss goes with its own text, or else with all clusters that are nearest by folder.
+        let is_own = |file: &&Unread| {
+            let nearness = |source: usize| (paths[source] == file.path, shared_folders(paths[source], &file.path));
+            sources.iter().copied().map(nearness).max() == (0..paths.len()).map(nearness).max()
+        };
+        let left_out = LeftOut { passed_over: 0, unread: run.log.unread.iter().filter(is_own).cloned().collect() };
+        Cluster { title, sources, left_out }
     };
     let groups = (0..paths.len()).into_group_map_by(|source| cluster_of(*source));
     Clusters::Several(

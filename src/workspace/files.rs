@@ -1,6 +1,7 @@
 //! Files as they are given, and the runs that were read from them.
 
 use crate::analysis::Run;
+use crate::collect::LeftOut;
 use crate::store::pack::ViewAndRules;
 use std::sync::Arc;
 
@@ -14,15 +15,14 @@ pub struct Input<B> {
 #[derive(Clone)]
 pub struct Batch<B> {
     pub inputs: Vec<Input<B>>,
-    /// Files of a folder that were left out by their names.
-    pub passed_over: usize,
+    pub left_out: LeftOut,
     /// Where it was fetched from.
     pub url: Option<String>,
 }
 
 impl<B> Batch<B> {
     pub fn new(inputs: Vec<Input<B>>) -> Batch<B> {
-        Batch { inputs, passed_over: 0, url: None }
+        Batch { inputs, left_out: LeftOut::default(), url: None }
     }
 
     pub fn of(path: &str, blob: B) -> Batch<B> {

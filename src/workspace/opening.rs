@@ -128,11 +128,12 @@ impl<B: Clone> Workspace<B> {
         let paths: Vec<&str> = texts.iter().map(|text| text.path.as_str()).collect();
         match clusters::separate(run, &paths) {
             Clusters::Several(clusters) => {
-                let part = |Cluster { title, sources }| {
-                    (title, Batch::new(sources.into_iter().map(|source: usize| texts[source].clone()).collect()))
+                let part = |Cluster { title, sources, left_out }| {
+                    let inputs = sources.into_iter().map(|source: usize| texts[source].clone()).collect();
+                    (title, Batch { left_out, ..Batch::new(inputs) })
                 };
                 let mut left: VecDeque<(String, Batch<B>)> = clusters.into_iter().map(part).collect();
-                left[0].1.passed_over = batch.passed_over;
+                left[0].1.left_out.passed_over = batch.left_out.passed_over;
                 self.read_next_cluster(batch, goal, Vec::new(), left, view);
             }
             Clusters::TooMany(_) if batch.folder().is_some() && batch.nights().len() > limits::RUNS => {
@@ -224,7 +225,7 @@ impl<B: Clone> Workspace<B> {
     fn merge(&mut self, added: Undecided<B>, is_certain: bool, view: &View) {
         let OpenRun { run: target, files, .. } = self.main(view).clone();
         let files = Batch {
-            passed_over: files.passed_over + added.batch.passed_over,
+            left_out: files.left_out.and(&added.batch.left_out),
             ..Batch::new([files.inputs, added.batch.inputs.clone()].concat())
         };
         let request = Request::Read { title: target.log.title.clone(), batch: files.clone() };

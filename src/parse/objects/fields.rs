@@ -63,6 +63,9 @@ fields! {
         #[serde(alias = "deprecatedSource")]
         source: Source,
     }
+    Kind {
+        kind: String,
+    }
     Metadata {
         namespace: String,
         name: String,

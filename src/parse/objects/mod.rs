@@ -10,7 +10,7 @@ use super::{Author, Observer};
 use crate::model::{ClusterFact, Hindrance, OwnerKind, Producer, Subject, Witness};
 use crate::read::{Entry, Syntax, stamp};
 use crate::time::{Span, Time};
-use fields::{ListedRelease, Object};
+use fields::{Kind, ListedRelease, Object};
 
 const WORKLOADS: [&str; 7] = ["", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "CronJob"];
 
@@ -27,6 +27,12 @@ pub fn read(entry: &Entry, observer: &mut Observer) -> Option<Author> {
         _ => {}
     }
     (!observer.sightings.is_empty()).then_some(Author::Is(Producer::Objects))
+}
+
+/// A Pod, Node or Event with a field of the wrong type.
+pub fn is_malformed(json: &str) -> bool {
+    let is_read = |object: Kind| ["Pod", "Node", "Event"].contains(&object.kind.as_str());
+    serde_json::from_str(json).is_ok_and(is_read) && parse(json).is_none()
 }
 
 /// An object with only its listed fields, as one line of JSON.
@@ -59,7 +65,10 @@ fn listed_release(text: &str) -> Option<Object> {
 
 /// Only a first revision is an install, and only its `modifiedAt` can be trusted, until it is superseded.
 fn release(object: &Object, observer: &mut Observer) -> Option<()> {
-    let (metadata, labels) = (&object.metadata, Some(&object.metadata.labels).filter(|labels| labels.version == "1")?);
+    let (metadata, labels) = (
+        &object.metadata,
+        Some(&object.metadata.labels).filter(|labels| labels.version == "1" && !labels.name.is_empty())?,
+    );
     let seconds = |label: &str| stamp::epoch(label).map(|exact| exact.time);
     let release = Subject::Release(observer.name(&metadata.namespace), observer.name(&labels.name));
     let began = metadata.creation_timestamp.time().or(seconds(&labels.created_at));

@@ -36,7 +36,7 @@ pub fn of_google(entry: Fields) -> Option<String> {
     };
     let [resource, name, subresource] = [0, 1, 2].map(|index| parts.get(index).copied().unwrap_or_default());
     // The code is gRPC's, and only success has a sure counterpart.
-    let has_succeeded = entry.text("protoPayload.status.code").is_none_or(|code| code == "0");
+    let has_succeeded = entry.text("protoPayload.status.code").is_none_or(|code| code.parse() == Ok(0.0));
     let code = if verb == "create" { 201 } else { 200 };
     let event = json!({
         "auditID": entry.first(&["operation.id", "insertId"]).unwrap_or_default(),

@@ -66,6 +66,9 @@ impl Shape {
     }
 }
 
+/// Also without the code fence that a paste from a chat has.
 fn without_margin(text: &str) -> &str {
-    text.trim_start_matches(['\u{feff}', ' ', '\r', '\n'])
+    let text = text.trim_start_matches(['\u{feff}', ' ', '\r', '\n']);
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.split_once('\n'));
+    fenced.map_or(text, |(_, inside)| inside.trim_ascii_end().strip_suffix("```").unwrap_or(inside))
 }

@@ -3,10 +3,13 @@
 use super::times::Dates;
 use super::{Rewritten, order, stores};
 use crate::read::wrappers::exported;
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::io;
 
 /// It stands in for such a row, and so is counted among the skipped lines.
@@ -23,6 +26,8 @@ pub struct Row {
 pub struct Rows {
     streams: BTreeMap<String, Vec<Row>>,
     forms: BTreeSet<&'static str>,
+    /// Hashes of the rows that have an id.
+    seen: HashSet<u64>,
     unread: usize,
     damage: Option<io::Error>,
 }
@@ -39,6 +44,11 @@ impl Rows {
 
     /// Adds a row that has the fields of any known store.
     pub fn add_fields(&mut self, fields: &Value) {
+        // Pages that were fetched one after the other may overlap.
+        let has_id = Fields(fields).first(&["eventId", "insertId", "@ptr"]).is_some();
+        if has_id && !self.seen.insert(FixedState::default().hash_one(fields)) {
+            return;
+        }
         if !stores::read(Fields(fields), self) {
             self.unread += 1;
         }

@@ -162,6 +162,7 @@ fn exports_survive_windows_and_links() {
     for (name, shape) in shapes::JSON.iter().chain(&shapes::TEXT) {
         let saved = format!("\u{feff}{}", shape(&rows).replace('\n', "\r\n"));
         similar(&run(&saved), &expected, name);
+        similar(&run(format!("```text\n{}\n```\n", shape(&rows))), &expected, name);
         similar(&run(saved.encode_utf16().flat_map(u16::to_le_bytes).collect_vec()), &expected, name);
     }
     links::assert_round_trip(shapes::JSON[0].1(&rows).as_bytes());
@@ -200,6 +201,14 @@ fn the_rows_around_damage_are_kept() {
     let list = shapes::JSON[0].1(&rows);
     assert_eq!(records(&list[..list.find("last").unwrap()], "cut short"), 3);
     assert_eq!(records(&shapes::JSON[6].1(&rows).replacen("controller(s)\"", "", 1), "damaged"), 3);
+}
+
+#[test]
+fn a_row_in_two_pages_counts_once() {
+    for name in ["eks.json", "gke.json"] {
+        let page = fixture_text(&format!("managed/{name}")).replace("ingestionTime", "eventId");
+        similar(&run(page.repeat(2)), &run(&page), name);
+    }
 }
 
 #[test]

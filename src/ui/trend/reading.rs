@@ -84,7 +84,7 @@ async fn read_report(name: &str, files: &[Input<Blob>]) -> Option<Result<Night, 
 /// `None` if it was cancelled.
 async fn read_logs(state: State, name: &str, files: &[Input<Blob>]) -> Option<Result<Night, Skipped>> {
     let (paths, blobs): (_, Vec<Blob>) = files.iter().map(|file| (file.path.clone(), file.blob.clone())).unzip();
-    let job = Job::Load { title: name.into(), paths, passed_over: 0 };
+    let job = Job::Load { title: name.into(), paths, left_out: Default::default() };
     let mut answer = state.trends.reading.run(job, &[], &[blobs]).await?;
     Some(match (answer.header, answer.runs.pop()) {
         (Reply::Refused { message, .. }, _) => Err(Skipped::of_refusal(name, &message)),

@@ -3,6 +3,7 @@
 use super::blobs::{self, BlobSpool, Texts};
 use super::{Job, Parcel, Reply, loading, wire};
 use crate::analysis::Run;
+use crate::collect::LeftOut;
 use crate::collect::portion::Piece;
 use crate::limits;
 use crate::mask::Masker;
@@ -105,14 +106,14 @@ async fn perform(Parcel { header: job, mut runs, texts, enclosed }: Parcel<Job>)
     let files = texts.first().map_or(&[][..], |files| &files.0);
     let parse = |setting: &str| serde_json::from_str::<ViewAndRules>(setting).unwrap_or_default();
     match job {
-        Job::Load { title, paths, passed_over } => load(&title, &paths, files, passed_over).await?,
+        Job::Load { title, paths, left_out } => load(&title, &paths, files, left_out).await?,
         Job::Read { paths, pieces, tells_progress } => {
             if loading::read_portion(&paths, files, &pieces, tells_progress.then(Progress::new)).await.is_none() {
                 reply(&Reply::NoPortion, &[], &[]);
             }
         }
-        Job::Merge { title, paths, lengths, passed_over } => {
-            reply_with_runs(&[loading::merge(&title, &lengths, enclosed, passed_over)?], &[files.into()], paths, None)
+        Job::Merge { title, paths, lengths, left_out } => {
+            reply_with_runs(&[loading::merge(&title, &lengths, enclosed, left_out)?], &[files.into()], paths, None)
         }
         Job::Unpack => unpack(&whole("The link", files.first().ok_or(Refusal::LinkDamaged)?)?)?,
         Job::Search(filter) => {
@@ -174,14 +175,14 @@ fn unpack(packed: &[u8]) -> Result<(), Refusal> {
     Ok(())
 }
 
-async fn load(title: &str, paths: &[String], files: &[Blob], passed_over: usize) -> Result<(), Refusal> {
+async fn load(title: &str, paths: &[String], files: &[Blob], left_out: LeftOut) -> Result<(), Refusal> {
     let total: f64 = files.iter().map(Blob::size).sum();
     if total > limits::TEXT_BYTES as f64 {
         return Err(Refusal::TooLarge { name: title.into() });
     }
     let pieces: Vec<Piece> = (0..files.len()).map(|file| Piece { file, range: None }).collect();
     let (mut loader, mut spool) = loading::read(paths, files, &pieces, Some(Progress::new())).await?;
-    loader.passed_over(passed_over);
+    loader.left_out(left_out);
     if let Some(saved) = loader.only_saved_run() {
         return unpack(&link::from_file(&saved)?);
     }

@@ -4,9 +4,9 @@ use super::blobs::{self, BlobSpool};
 use super::jobs::{self, Progress, unreadable};
 use super::{Reply, team, wire};
 use crate::analysis::Run;
-use crate::collect::Loader;
 use crate::collect::portion::Piece;
 use crate::collect::transport::Lengths;
+use crate::collect::{LeftOut, Loader};
 use crate::read::HEAD_BYTES;
 use crate::read::unpack::{Packing, admit};
 use crate::refusal::Refusal;
@@ -81,9 +81,9 @@ pub async fn read_portion(
 }
 
 /// `encoded` has a list of byte arrays for each portion.
-pub fn merge(title: &str, lengths: &[Lengths], encoded: Array, passed_over: usize) -> Result<Run, Refusal> {
+pub fn merge(title: &str, lengths: &[Lengths], encoded: Array, left_out: LeftOut) -> Result<Run, Refusal> {
     let mut loader = Loader::default();
-    loader.passed_over(passed_over);
+    loader.left_out(left_out);
     loader.reserve(lengths);
     for parts in encoded {
         let parts = Array::from(&parts).into_iter().map(|part| part.unchecked_into::<Uint8Array>().to_vec());

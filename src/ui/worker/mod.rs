@@ -13,6 +13,7 @@ pub use client::{Slot, warm_up};
 pub use jobs::serve;
 pub use wire::Parcel;
 
+use crate::collect::LeftOut;
 use crate::collect::portion::Piece;
 use crate::collect::transport::Lengths;
 use crate::store::link::Shared;
@@ -26,7 +27,7 @@ pub enum Job {
     Load {
         title: String,
         paths: Vec<String>,
-        passed_over: usize,
+        left_out: LeftOut,
     },
     /// Reads some pieces of the first list of blobs.
     Read {
@@ -39,7 +40,7 @@ pub enum Job {
         title: String,
         paths: Vec<String>,
         lengths: Vec<Lengths>,
-        passed_over: usize,
+        left_out: LeftOut,
     },
     /// Reads packed runs from the first blob.
     Unpack,

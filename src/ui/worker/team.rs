@@ -2,8 +2,8 @@
 
 use super::client::{self, Slot};
 use super::{Job, Parcel, Reply, wire};
-use crate::collect::Provenance;
 use crate::collect::portion::{self, Extent, Piece};
+use crate::collect::{LeftOut, Provenance};
 use crate::limits;
 use crate::read::HEAD_BYTES;
 use crate::ui::browser;
@@ -29,7 +29,7 @@ impl Slot {
         title: String,
         paths: Vec<String>,
         files: Vec<Blob>,
-        passed_over: usize,
+        left_out: LeftOut,
     ) -> Option<Parcel<Reply>> {
         let (is_wanted, files) = (self.claim(), [files]);
         let plan = plan(&paths, &files[0]).await.filter(|_| is_wanted());
@@ -39,9 +39,9 @@ impl Slot {
         };
         match portions {
             _ if !is_wanted() => None,
-            Some(portions) => self.merge(title, portions, passed_over).await,
+            Some(portions) => self.merge(title, portions, left_out).await,
             // One worker reads what is small, and words whatever fault the others met.
-            None => self.run(Job::Load { title, paths, passed_over }, &[], &files).await,
+            None => self.run(Job::Load { title, paths, left_out }, &[], &files).await,
         }
     }
 
@@ -75,7 +75,7 @@ impl Slot {
         Some(portions).filter(|all| all.iter().all(|parcel| matches!(parcel.header, Reply::Portion { .. })))
     }
 
-    async fn merge(self, title: String, portions: Vec<Parcel<Reply>>, passed_over: usize) -> Option<Parcel<Reply>> {
+    async fn merge(self, title: String, portions: Vec<Parcel<Reply>>, left_out: LeftOut) -> Option<Parcel<Reply>> {
         let (mut all_paths, mut all_lengths, mut all_texts, encoded) =
             (Vec::new(), Vec::new(), Vec::new(), Array::new());
         let mut readers_wasm_bytes = 0.0;
@@ -88,7 +88,7 @@ impl Slot {
             readers_wasm_bytes += wasm_bytes;
         }
         browser::set_root_attribute("data-readers-bytes", &readers_wasm_bytes.to_string());
-        let job = Job::Merge { title, paths: all_paths, lengths: all_lengths, passed_over };
+        let job = Job::Merge { title, paths: all_paths, lengths: all_lengths, left_out };
         let (message, share) =
             (wire::enclose(wire::wrap(&job, &[], &[all_texts]), &encoded), self.progress.get_untracked());
         let is_wanted = self.claim();
