@@ -86,7 +86,16 @@ need_firefox() {
   local names=(firefox-esr firefox)
   [ -n "${FIREFOX:-}" ] || first_on_path "${names[@]}" >/dev/null || from_apt firefox-esr || true
   FIREFOX=${FIREFOX:-$(first_on_path "${names[@]}")} || fail "Install Firefox, or set FIREFOX to its path."
-  export FIREFOX
+  has geckodriver || from_conda geckodriver geckodriver geckodriver || from_cargo geckodriver geckodriver geckodriver --locked
+  GECKODRIVER=$(command -v geckodriver)
+  export FIREFOX GECKODRIVER
+}
+
+# WebKit's driver exists only for Linux, so its test is skipped elsewhere.
+want_webkit() {
+  { has WebKitWebDriver && has xvfb-run; } || from_apt --no-install-recommends webkit2gtk-driver xvfb xauth || return 0
+  WEBKIT_DRIVER=$(command -v WebKitWebDriver)
+  export WEBKIT_DRIVER
 }
 
 # need PROGRAM, where the package has the program's name.

@@ -6,7 +6,6 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type BrowserContext, expect, type Page } from "@playwright/test";
-import puppeteer from "puppeteer-core";
 import { App, command, sample, test } from "./app.ts";
 import { listen, root } from "./server.ts";
 
@@ -121,17 +120,10 @@ test("markup in a log stays text, with scripts and without", async ({ browser })
   }
 });
 
-test("Firefox opens a comparison from disk", async () => {
-  const path = htmlOf("compare", FULL, sample("stops-at-gateway"));
-  const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
-  try {
-    const page = await browser.newPage();
-    await page.goto(pathToFileURL(path).href);
-    await page.waitForFunction(() => performance.getEntriesByName("charts-drawn").length > 0);
-    expect(await page.$eval("header", (header) => header.textContent)).toContain("2 runs compared");
-  } finally {
-    await browser.close();
-  }
+test("a comparison opens from disk", async ({ context }) => {
+  const { page, faults } = await fromDisk(context, htmlOf("compare", FULL, sample("stops-at-gateway")));
+  await expect(page.locator("header")).toContainText("2 runs compared");
+  expect(faults).toEqual([]);
 });
 
 test("open shows a file or a folder as the command reads it", async ({ app, page }) => {

@@ -58,6 +58,27 @@ test.describe("on a phone", () => {
     await expect(app.details.getByRole("heading").first()).toHaveText("glance");
     expect(await app.view()).toMatchObject({ zoom: null, tab: null, toggled: [] });
   });
+
+  test("two fingers zoom, and one pans", async ({ app, page }) => {
+    await app.open(sample("openstack-full"));
+    const [y, session] = [await middleOf(page, "glance"), await page.context().newCDPSession(page)];
+    /** Each finger goes from one x to another. */
+    const swipe = async (...fingers: [number, number][]) => {
+      for (let step = 0; step <= 5; step++) {
+        const touchPoints = fingers.map(([from, to], id) => ({ id, x: from + ((to - from) * step) / 5, y }));
+        await session.send("Input.dispatchTouchEvent", { type: step ? "touchMove" : "touchStart", touchPoints });
+      }
+      await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    };
+    await swipe([230, 170], [270, 330]);
+    await expect.poll(async () => (await app.view()).zoom).not.toBeNull();
+    const pinched = (await app.view()).zoom;
+    expect(pinched.end - pinched.start).toBeLessThan(2000);
+    await swipe([320, 200]);
+    await expect.poll(async () => (await app.view()).zoom.start).toBeGreaterThan(pinched.start + 100);
+    const { zoom, selection } = await app.view();
+    expect([Math.round(zoom.end - zoom.start), selection]).toEqual([Math.round(pinched.end - pinched.start), null]);
+  });
 });
 
 test("a fatal exit is shown in context", async ({ app, page }) => {
