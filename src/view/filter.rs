@@ -106,7 +106,9 @@ fn requests(log: &Log, facets: &[(Facet, String)], matches: Option<&Matches>) ->
         filtered.retain(|index| {
             let request = &log.requests[*index as usize];
             // Stored filters may name a client by its program, also where its user is known.
-            is_wanted(request) || (facet == Facet::Client && is_wanted(&Request { user: Name::default(), ..*request }))
+            let mut by_program = *request;
+            by_program.call.user = Name::NONE;
+            is_wanted(request) || (facet == Facet::Client && is_wanted(&by_program))
         });
     }
     if matches.is_some() {
