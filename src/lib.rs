@@ -1,4 +1,4 @@
-//! See where a Kubernetes cluster's bring-up time went, from its kube-apiserver log.
+//! See where a Kubernetes cluster's bring-up time went and why, from its logs, pods and Events.
 //!
 //! This library exists for the `kube-bringup` command and the web page, and offers only their entry points.
 //! `docs/architecture.md` is the map of what is behind them.

@@ -255,6 +255,17 @@ fn a_file_is_written_whole_or_not_at_all() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn standard_output_is_appended_to_also_by_its_name() {
+    let (_folder, folder) = scratch();
+    let path = format!("{folder}/summary.md");
+    fs::write(&path, "earlier\n").unwrap();
+    let appending = File::options().append(true).open(&path).unwrap();
+    command(&["report", "--output", "/dev/stdout", FULL]).stdout(appending).output().unwrap();
+    assert_eq!(fs::read_to_string(path).unwrap(), format!("earlier\n{}", printed(&["report", FULL])));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_full_standard_error_costs_neither_the_link_nor_the_status() {
     let run = |arguments| command(arguments).stderr(File::create("/dev/full").unwrap()).output().unwrap();
     let output = run(&["link", "--base", "http://localhost/", FULL]);

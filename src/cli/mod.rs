@@ -31,7 +31,7 @@ const WRONG_USAGE: u8 = 2;
 const LOG_HELP: &str =
     "A log, gzip file, archive, folder or saved run; - for standard input. Several are merged into one run";
 
-/// See where a Kubernetes cluster's bring-up time went, from its kube-apiserver log.
+/// See where a Kubernetes cluster's bring-up time went and why, from its logs, pods and Events.
 #[derive(Parser)]
 #[command(name = "kube-bringup", version, after_help = format!("Fetch the log with:\n  {}", crate::refusal::FETCH_COMMAND))]
 struct Command {

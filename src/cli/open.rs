@@ -44,7 +44,8 @@ impl Open {
                 site.extend(files.into_iter().map(|(name, bytes)| (name, Content::Bytes(bytes))));
                 if !self.logs.is_empty() {
                     // The page takes the run's title from its address.
-                    let title = input::title(&self.logs);
+                    let title = Some(input::title(&self.logs)).filter(|title| !title.trim_matches('.').is_empty());
+                    let title = title.unwrap_or("folder".into());
                     site.insert(format!("run/{title}"), Content::File(one_file(&self.logs)?));
                     run_path = Some(format!("run/{}", utf8_percent_encode(&title, ESCAPED)));
                 }

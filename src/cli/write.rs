@@ -39,7 +39,14 @@ fn is_among(path: &Path, inputs: &[PathBuf]) -> bool {
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     match &old {
-        // A device or a pipe, such as /dev/stdout.
+        // The shell may have opened it for appending.
+        Some(old)
+            if old.is_file()
+                && Handle::from_path(path).ok().zip(Handle::stdout().ok()).is_some_and(|(a, b)| a == b) =>
+        {
+            return io::stdout().write_all(content);
+        }
+        // A device or a pipe.
         Some(old) if !old.is_file() => return fs::write(path, content),
         Some(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
         _ => {}

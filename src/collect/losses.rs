@@ -2,7 +2,7 @@
 
 use super::shard::Text;
 use crate::limits;
-use crate::model::{Log, Note, NoteKind, Producer, Record, Unread};
+use crate::model::{Log, Note, NoteKind, Producer, Record, Remembered, Unread};
 use crate::read::selection;
 use crate::refusal::Refusal;
 use crate::time::Time;
@@ -24,6 +24,7 @@ pub struct Losses {
     pub saved_runs: Vec<String>,
     /// What an earlier reading of the same files lost.
     pub earlier: Vec<Unread>,
+    pub remembered: Remembered,
 }
 
 /// What is known of a load besides its files.
@@ -31,12 +32,22 @@ pub struct Losses {
 pub struct LeftOut {
     /// Files of a folder that were not read, because of their names.
     pub passed_over: usize,
+    /// What is listed and cannot be opened: paths, each with the cause.
+    pub missing: Vec<(String, String)>,
     pub unread: Vec<Unread>,
+    pub remembered: Remembered,
 }
 
 impl LeftOut {
+    /// For reading a log's texts again.
+    pub fn of(log: &Log) -> LeftOut {
+        LeftOut { unread: log.unread.clone(), remembered: log.remembered.clone(), ..LeftOut::default() }
+    }
+
+    /// `other` is of files that follow.
     pub fn and(mut self, other: &LeftOut) -> LeftOut {
         self.passed_over += other.passed_over;
+        self.missing.extend_from_slice(&other.missing);
         self.unread.extend_from_slice(&other.unread);
         self
     }
@@ -52,7 +63,7 @@ pub fn note(losses: Losses, texts: &[Text], log: &mut Log) {
     }
     let of_run = log.streams.iter().filter(|stream| stream.producer != Producer::Other);
     let producers = of_run.map(|stream| (stream.source, stream.producer)).into_group_map();
-    let (mut holed, mut holes, mut skipping) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut holed, mut holes, mut skipping) = (Vec::new(), losses.remembered.holes, Vec::new());
     for (index, text) in texts.iter().enumerate() {
         let is_blank = !text.head.is_empty() && text.head.iter().all(|byte| *byte == 0);
         if !text.tally.holes.is_empty() && (is_blank || producers.contains_key(&index)) {
@@ -64,8 +75,11 @@ pub fn note(losses: Losses, texts: &[Text], log: &mut Log) {
         skipping.extend(producers.get(&index).and_then(|producers| skipped(text, producers)));
     }
     let missing = |(path, cause)| Unread { sentence: format!("{path} was not read: {cause}."), path };
-    let (logs, others): (Vec<_>, Vec<_>) = losses.missing.into_iter().map(missing).partition(|it| may_matter(&it.path));
-    let cut = losses.earlier.into_iter().chain(losses.broken.iter().map(broken)).collect_vec();
+    let (unopened, damaged): (Vec<_>, Vec<_>) =
+        losses.broken.iter().partition(|refusal| matches!(refusal, Refusal::Compressed { .. }));
+    let unopened = losses.missing.into_iter().map(missing).chain(unopened.into_iter().map(broken));
+    let (logs, others): (Vec<_>, Vec<_>) = unopened.partition(|file| may_matter(&file.path));
+    let cut = losses.earlier.into_iter().chain(damaged.into_iter().map(broken)).collect_vec();
     let sentences = |files: &[Unread]| files.iter().map(|file| file.sentence.clone()).unique().collect();
     let saved = losses.saved_runs.iter().map(|path| format!("{path} is a saved run, and was left out: open it alone."));
     let kinds = [
@@ -76,6 +90,7 @@ pub fn note(losses: Losses, texts: &[Text], log: &mut Log) {
         (NoteKind::Skipped, sentences(&others)),
         (NoteKind::Skipped, saved.collect()),
     ];
+    log.summary.notes.extend(losses.remembered.doubts);
     log.summary.notes.extend(kinds.into_iter().filter_map(|(kind, sentences)| gathered(kind, sentences)));
     log.unread = [cut, logs].concat();
     log.summary.holes = holes.into_iter().sorted().dedup().take(MOST_HOLES).collect();
@@ -89,9 +104,12 @@ pub fn gathered(kind: NoteKind, sentences: Vec<String>) -> Option<Note> {
     (!sentences.is_empty()).then_some(Note { kind, text, count: sentences.len() })
 }
 
-/// A folder's path ends in a slash.
+/// A folder's path ends in a slash. Any but the system's own may hold logs.
 fn may_matter(path: &str) -> bool {
-    selection::has_telling_name(path.trim_end_matches('/')) || path.contains(".log") || path.ends_with('/')
+    let Some(folder) = path.strip_suffix('/') else {
+        return selection::has_telling_name(path) || path.contains(".log");
+    };
+    folder.rsplit('/').next().is_some_and(|name| !name.starts_with('.') && name != "lost+found")
 }
 
 fn broken(refusal: &Refusal) -> Unread {
@@ -100,6 +118,7 @@ fn broken(refusal: &Refusal) -> Unread {
         Refusal::Damaged { name, cause } | Refusal::Unreadable { name, cause } => {
             (name.as_str(), format!("{name} is damaged ({cause}): part of it is missing or wrong."))
         }
+        Refusal::Compressed { name, .. } => (name.as_str(), refusal.to_string()),
         other => ("", other.to_string()),
     };
     Unread { path: path.into(), sentence }

@@ -33,12 +33,11 @@ pub use shard::Shard;
 pub use shard_reader::ShardReader;
 
 use crate::limits;
-use crate::model::{Log, Producer};
+use crate::model::{Log, Remembered, StoredOrigin};
 use crate::read::selection;
 use crate::read::source::Spool;
 use crate::read::unpack::{self, Texts};
 use crate::refusal::Refusal;
-use crate::time::Span;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -46,30 +45,6 @@ use std::rc::Rc;
 const BYTES_TO_ESTIMATE_FROM: u64 = 16 << 20;
 /// A file that was only found, and whose name says nothing, has this long to show what it is.
 const TRIAL_BYTES: usize = 256 << 10;
-
-/// What is already known about a text, because it was cut out of a run that had been read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StoredOrigin {
-    pub server: String,
-    /// The year of its first record.
-    pub year: i16,
-    pub utc_offset_s: i64,
-    /// Format 1 has neither of these, because the syntax tells its three producers apart.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub producer: Option<Producer>,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub machine: String,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_container: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub clock_shift: Option<Span>,
-}
-
-impl StoredOrigin {
-    fn utc_offset(&self) -> Span {
-        Span::secs(self.utc_offset_s.clamp(-86_400, 86_400))
-    }
-}
 
 /// How a text came to be read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -180,8 +155,10 @@ impl Loader {
         self.notes.passed_over += files;
     }
 
-    pub fn left_out(&mut self, LeftOut { passed_over, unread }: LeftOut) {
+    pub fn left_out(&mut self, LeftOut { passed_over, missing, unread, remembered }: LeftOut) {
         self.passed_over(passed_over);
+        missing.iter().for_each(|(path, cause)| self.missing(path, cause));
+        self.losses.remembered = remembered;
         self.losses.earlier.extend(unread);
     }
 
@@ -206,6 +183,10 @@ impl Loader {
         let is_in_the_way = matches!(self.saved_run, Some((Provenance::Given, _))) || self.merged.records.is_empty();
         if let Some(name) = self.losses.saved_runs.pop_if(|_| is_in_the_way) {
             return Err(Refusal::SavedRunAmongOthers { name });
+        }
+        let Remembered { origins, .. } = &mut self.losses.remembered;
+        for (text, origin) in self.merged.texts.iter_mut().zip(origins.drain(..)) {
+            text.provenance = Provenance::Stored(origin);
         }
         finish::log(self.merged, self.notes, self.losses, title)
     }

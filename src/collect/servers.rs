@@ -8,6 +8,7 @@ use crate::time::{Span, Time};
 
 /// An old process may still be printing while its successor starts.
 const HANDOVER: Span = Span::secs(2);
+const SOLE_NAME: &str = "apiserver";
 
 #[derive(Clone, Default)]
 struct Seen {
@@ -16,6 +17,8 @@ struct Seen {
     copy_of: Option<usize>,
     address: Name,
     host: String,
+    /// Its server's name in a link.
+    stored_as: Option<String>,
     has_start: bool,
 }
 
@@ -39,16 +42,16 @@ pub fn assign(shard: &Shard, stretches: &[Stretch], log: &Log) -> Assignment {
     for stream in by_start {
         let seen = &streams[stream];
         let origin = stretches[stream].origin;
-        let is_stored = matches!(shard.texts[shard.origins[origin].text].provenance, Provenance::Stored(_));
         // Where time steps back within one file, only a start of its own makes the rest another server.
         let sibling = || {
             let siblings = || (0..streams.len()).filter(|other| stretches[*other].origin == origin);
             let may_be_peer = seen.has_start && siblings().filter(|other| streams[*other].has_start).count() > 1;
             siblings().find_map(|other| server_of[other]).filter(|_| !may_be_peer)
         };
-        let found = match is_stored {
-            true => servers.iter().position(|server| server.host == seen.host),
-            false => (seen.copy_of.and_then(|other| server_of[other]))
+        let found = match seen.stored_as {
+            Some(_) => (servers.iter().position(|server| server.stored_as == seen.stored_as))
+                .or_else(|| servers.iter().position(|server| server.stored_as.is_none() && continues(server, seen))),
+            None => (seen.copy_of.and_then(|other| server_of[other]))
                 .or_else(sibling)
                 .or_else(|| servers.iter().position(|server| continues(server, seen))),
         };
@@ -59,6 +62,7 @@ pub fn assign(shard: &Shard, stretches: &[Stretch], log: &Log) -> Assignment {
         let server = &mut servers[index];
         server.range = server.range.zip(seen.range).map(|(old, new)| (old.0, old.1.max(new.1)));
         server.address = if seen.address.is_some() { seen.address } else { server.address };
+        server.stored_as = seen.stored_as.clone().or(server.stored_as.take());
         if server.host.is_empty() {
             server.host.clone_from(&seen.host);
         }
@@ -115,9 +119,10 @@ fn survey(shard: &Shard, stretches: &[Stretch], log: &Log) -> Vec<Seen> {
         let text = &shard.texts[origin.text];
         // A line or two under a label are more likely prose in front of a paste than a host.
         let label = if origin.authors.records > 2 { origin.label() } else { String::new() };
-        seen.host = match &text.provenance {
-            Provenance::Stored(stored) => stored.server.clone(),
-            _ => host(&label, &text.path).into(),
+        (seen.host, seen.stored_as) = match &text.provenance {
+            Provenance::Stored(stored) if stored.server == SOLE_NAME => (String::new(), Some(SOLE_NAME.into())),
+            Provenance::Stored(stored) => (stored.server.clone(), Some(stored.server.clone())),
+            _ => (host(&label, &text.path).into(), None),
         };
     }
     streams
@@ -141,7 +146,7 @@ fn host<'a>(label: &'a str, path: &'a str) -> &'a str {
 
 fn names(servers: &[Seen], shard: &Shard) -> Vec<String> {
     if servers.len() <= 1 {
-        return vec!["apiserver".into()];
+        return vec![SOLE_NAME.into()];
     }
     let mut taken = foldhash::HashSet::default();
     let name = |(index, server): (usize, &Seen)| {

@@ -116,6 +116,7 @@ impl Masker {
             summary,
             names: log.names.map(|name| self.text(name)),
             unread: Vec::new(),
+            remembered: Default::default(),
             ..log.clone()
         };
         // A node or user that is spelled like a namespace or a container shares its entry, and needs one of its own.

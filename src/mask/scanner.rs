@@ -46,7 +46,7 @@ impl Masker {
             let value = (context.and_then(|context| delimited(context, rest)))
                 .or_else(|| Some((shapes::ipv6(rest).filter(|_| byte != b':' || !follows_word())?, Secret::Address)))
                 .or_else(|| self.whole_token(context, before, Some(token).filter(|token| !token.is_empty())?, rest));
-            at = match value {
+            at = match value.filter(|(length, _)| *length > 0) {
                 Some((length, secret)) => {
                     let stand_in = self.stand_in(secret, &rest[..length]);
                     finds.push(Find { range: at..at + length, stand_in, certainty: Certainty::Sure });

@@ -54,7 +54,7 @@ pub fn escape(text: &str) -> Option<usize> {
 /// The `user:password` at the start of a URL's authority. A password may hold a slash, but is not a port.
 pub fn credentials(rest: &str) -> Option<&str> {
     let url = crate::words::cut(rest, 300).split(|char: char| char.is_whitespace() || "\",".contains(char)).next()?;
-    let (credentials, _) = url.split_once('@')?;
+    let (credentials, _) = url.split_once('@').filter(|(credentials, _)| !credentials.is_empty())?;
     let has_password =
         |authority: &str| authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
     credentials.split_once('/').is_none_or(|(authority, _)| has_password(authority)).then_some(credentials)

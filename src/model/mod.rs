@@ -5,6 +5,7 @@ mod names;
 mod observation;
 mod producer;
 mod record;
+mod remembered;
 mod request;
 mod steps;
 
@@ -13,6 +14,7 @@ pub use names::{Interner, Name, Names};
 pub use observation::{EtcdEvent, Fact, Observation, Policy, Subject, Trouble};
 pub use producer::Producer;
 pub use record::{Level, Record, RecordId};
+pub use remembered::{Remembered, StoredOrigin};
 pub use request::{Call, Request, RequestFlags, SLOW, Verb};
 pub use steps::{StepEvent, StepOutcome, StepSign, Tier};
 
@@ -49,6 +51,7 @@ pub struct Log {
     pub summary: Summary,
     /// Its texts do not show these losses, so whoever reads only them again must be told.
     pub unread: Vec<Unread>,
+    pub remembered: Remembered,
 }
 
 /// A file that is missing, or could not be read to its end.

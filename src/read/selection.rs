@@ -42,8 +42,9 @@ fn is_container_log(path: &str) -> bool {
 /// Whether to look inside a file at all.
 pub fn is_wanted(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
-    let is_debris = path.rsplit('/').next().is_some_and(|name| name.starts_with("._")) || path.contains("/.git/");
-    let is_application = is_container_log(&path) && !mentions(&path, &CONTROL_PLANE);
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let is_debris = name.starts_with("._") || path.contains("/.git/");
+    let is_application = is_container_log(&path) && !mentions(&path, &CONTROL_PLANE) && !name.starts_with("apiserver.");
     !is_debris && !is_application && !NEVER_LOGS.iter().any(|ending| path.ends_with(ending))
 }
 

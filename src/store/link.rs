@@ -10,7 +10,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
 
-/// Format 2 adds producers other than the control plane. A run without them is written as 1, which every release opens.
+/// Format 2 adds producers other than the control plane. A run without them is written as 1.
 const VERSION: u32 = 2;
 const FIRST_VERSION: u32 = 1;
 /// A saved run is this line, then what a link has after `#run=`.

@@ -5,10 +5,10 @@
 use super::{excerpt, search};
 use crate::analysis::rules::Rule;
 use crate::analysis::{Run, warnings};
-use crate::collect::{Loader, Provenance, StoredOrigin};
+use crate::collect::{Loader, Provenance};
 use crate::limits;
 use crate::mask::Masker;
-use crate::model::{Log, RecordId, Summary};
+use crate::model::{Log, RecordId, Remembered, StoredOrigin, Summary};
 use crate::read::source::{self, Sources, Spool};
 use crate::read::{self, Entry, Syntax};
 use crate::refusal::Refusal;
@@ -213,6 +213,11 @@ pub fn open<S: Spool + Default>(packed: &[u8]) -> Result<(Vec<(Log, S)>, ViewAnd
 
 fn open_run<S: Spool + Default>(run: PackedRun, reader: &mut dyn BufRead) -> Option<(Log, S)> {
     let (mut loader, mut spool) = (Loader::default(), S::default());
+    let remembered = Remembered {
+        origins: run.texts.iter().map(|text| text.known.clone()).collect(),
+        doubts: run.summary.doubts().cloned().collect(),
+        holes: run.summary.holes.clone(),
+    };
     for text in run.texts {
         loader.begin("", Provenance::Stored(text.known));
         spool.begin("");
@@ -226,5 +231,5 @@ fn open_run<S: Spool + Default>(run: PackedRun, reader: &mut dyn BufRead) -> Opt
             left -= length as u64;
         }
     }
-    Some((Log { summary: run.summary, ..loader.finish(&run.title).ok()? }, spool))
+    Some((Log { summary: run.summary, remembered, ..loader.finish(&run.title).ok()? }, spool))
 }

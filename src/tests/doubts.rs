@@ -104,6 +104,21 @@ fn what_an_archive_lacks_is_named() {
 }
 
 #[test]
+fn only_what_may_be_a_log_counts_as_lost() {
+    let (log, lz4) = (boot(0.0), b"\x04\x22\x4d\x18 packed");
+    let with = |name| analysis(tar(&[("pods/apiserver.log", log.as_bytes()), (name, lz4)]).into_inner().unwrap());
+    assert!(doubts(&with("b/core.lz4")).is_empty() && has_note(&with("b/core.lz4"), "b/core.lz4 is compressed"));
+    assert!(doubts(&with("b/kubelet.log.lz4"))[0].starts_with("b/kubelet.log.lz4 is compressed"));
+    for (folder, is_lost) in [("b/lost+found/", false), ("b/worker-2/", true)] {
+        let mut loader = Loader::default();
+        loader.missing(folder, "permission denied");
+        loader.file("log", Provenance::Given, &mut log.as_bytes(), &mut Memory::default()).unwrap();
+        let analysis = analysis_of(loader.finish("b").unwrap());
+        assert!(has_note(&analysis, folder) && doubts(&analysis).len() == usize::from(is_lost));
+    }
+}
+
+#[test]
 fn a_saved_run_is_opened_however_it_is_packed_and_hides_no_log() {
     let saved = fixture("frozen/run-1.kbrun");
     let (log, mut loader) = (boot(0.0), Loader::default());

@@ -72,6 +72,14 @@ fn a_table_is_read_as_spreadsheets_save_it() {
 }
 
 #[test]
+fn a_console_goes_on_below_an_object_that_is_cut_off() {
+    let console = fixture_text("consoles/ansible_profile.log");
+    for cut in ["{\n    \"kind\": \"Pod\",\n    \"spec\": {\n", "[\n  \"a\\\n  {\n  }\n"] {
+        assert_eq!(steps(&format!("{cut}{console}")), steps(&console));
+    }
+}
+
+#[test]
 fn a_row_may_fail_or_have_no_end_but_not_end_first() {
     let table = "a,1741943700,1741943710,failed\nb,1741943720,1741943705\nc,1741943730,\n";
     assert_eq!(steps(table), [json!(["a", 0.0, 10.0, "failed"]), json!(["c", 30.0, null, null])]);

@@ -278,6 +278,27 @@ fn a_links_rules_are_never_stored() {
 }
 
 #[test]
+fn a_link_keeps_its_losses_and_its_machines_when_a_file_is_added() {
+    let kubelet = fixture("cluster/kubelet-1.20.log");
+    let files = [file("b/one/kubelet.log", &*kubelet), file("b/cut.gz", &gzip(recorded("apiserver").blob)[..6000])];
+    let direct = Page::showing(&files);
+    let OpenRun { run, texts, .. } = &direct.workspace.runs()[0];
+    let mut sources = Memory::default();
+    for text in texts {
+        sources.begin(&text.path);
+        sources.append(&text.blob);
+    }
+    let address =
+        Shared::new(&[(run, &sources)], &Default::default(), false).unwrap().address("https://page/").unwrap();
+    let mut page = Page::with_rules(Rules::default());
+    page.go_to(&address).send(Event::Open(Batch::new(vec![recorded("apiserver")]), Intent::Merge)).settle();
+    let merged = &page.workspace.runs()[0].run.log;
+    assert!(merged.summary.records() > run.log.summary.records() && merged.servers.len() == 1);
+    assert!(merged.summary.doubts().any(|doubt| doubt.text.starts_with("b/cut.gz is cut short")));
+    assert!(merged.streams.iter().any(|stream| &merged.names[stream.machine] == "one"));
+}
+
+#[test]
 fn a_hosted_link_has_its_senders_rules_even_if_there_are_none() {
     let mut page = Page::with_rules(rules(&["mine"]));
     page.go_to(&link::hosted_address("https://page/", "ceph-csi", &ViewAndRules::default()));

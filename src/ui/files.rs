@@ -3,6 +3,7 @@
 use crate::collect::LeftOut;
 use crate::limits;
 use crate::read::unpack;
+use crate::words;
 use crate::workspace::{Batch, Input};
 use js_sys::{Array, Promise};
 use leptos::prelude::window;
@@ -10,23 +11,37 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
 
+const REFUSED: &str = "the browser could not open it";
+
 /// The files of a drop or a picker, with each of `folders` replaced by what it holds.
 pub async fn gather(files: Array, folders: Array) -> Batch<Blob> {
     let folders: Vec<FileSystemEntry> = folders.into_iter().map(JsCast::unchecked_into).collect();
     let files = files.into_iter().map(JsCast::unchecked_into::<File>);
     let mut inputs: Vec<_> = files.map(|file| Input { path: file.name(), blob: file.into() }).collect();
     inputs.retain(|input| folders.iter().all(|folder| folder.name() != input.path));
-    let (chosen, passed_over) = unpack::choose(walk(folders).await, |(path, _)| path);
+    let mut missing = Vec::new();
+    let (chosen, passed_over) = unpack::choose(walk(folders, &mut missing).await, |(path, _)| path);
     for (path, entry) in chosen {
         let file = Promise::new(&mut |resolve, reject| entry.file_with_callback_and_callback(&resolve, &reject));
-        inputs.extend(JsFuture::from(file).await.map(|file| Input { path, blob: file.unchecked_into() }));
+        match JsFuture::from(file).await {
+            Ok(file) => inputs.push(Input { path, blob: file.unchecked_into() }),
+            Err(_) => missing.push((path, REFUSED.into())),
+        }
     }
-    Batch { left_out: LeftOut { passed_over, unread: Vec::new() }, ..Batch::new(inputs) }
+    Batch { left_out: LeftOut { passed_over, missing, ..LeftOut::default() }, ..Batch::new(inputs) }
 }
 
-async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<(String, FileSystemFileEntry)> {
+async fn walk(
+    mut folders: Vec<FileSystemEntry>,
+    missing: &mut Vec<(String, String)>,
+) -> Vec<(String, FileSystemFileEntry)> {
     let mut files = Vec::new();
-    while let Some(folder) = folders.pop().filter(|_| files.len() < limits::ARCHIVE_ENTRIES) {
+    while let Some(folder) = folders.pop() {
+        let path = format!("{}/", &folder.full_path()[1..]);
+        if files.len() >= limits::ARCHIVE_ENTRIES {
+            missing.push((path, format!("over {} files came before it", words::number(limits::ARCHIVE_ENTRIES))));
+            continue;
+        }
         let reader = folder.unchecked_into::<FileSystemDirectoryEntry>().create_reader();
         // Each call gives the next hundred or so.
         let next = || {
@@ -34,9 +49,9 @@ async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<(String, FileSystemFileE
                 _ = reader.read_entries_with_callback_and_callback(&resolve, &reject)
             }))
         };
-        while let Some(entries) =
-            next().await.ok().map(|entries| Array::from(&entries)).filter(|entries| entries.length() > 0)
-        {
+        loop {
+            let entries = next().await.inspect_err(|_| missing.push((path.clone(), REFUSED.into())));
+            let Some(entries) = entries.ok().map(|all| Array::from(&all)).filter(|all| all.length() > 0) else { break };
             for entry in entries.into_iter().map(JsCast::unchecked_into::<FileSystemEntry>) {
                 if entry.is_directory() {
                     folders.push(entry)

@@ -62,7 +62,8 @@ pub fn separate(run: &Run, paths: &[&str]) -> Clusters {
             let nearness = |source: usize| (paths[source] == file.path, shared_folders(paths[source], &file.path));
             sources.iter().copied().map(nearness).max() == (0..paths.len()).map(nearness).max()
         };
-        let left_out = LeftOut { passed_over: 0, unread: run.log.unread.iter().filter(is_own).cloned().collect() };
+        let left_out =
+            LeftOut { unread: run.log.unread.iter().filter(is_own).cloned().collect(), ..LeftOut::default() };
         Cluster { title, sources, left_out }
     };
     let groups = (0..paths.len()).into_group_map_by(|source| cluster_of(*source));

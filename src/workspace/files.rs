@@ -47,7 +47,8 @@ pub struct OpenRun<B> {
 impl<B: Clone> OpenRun<B> {
     /// A run that has no files but its texts, as one from a link.
     pub fn new(run: Run, texts: Vec<Input<B>>) -> OpenRun<B> {
-        OpenRun { run: Arc::new(run), files: Batch::new(texts.clone()), texts, is_example: false }
+        let files = Batch { left_out: LeftOut::of(&run.log), ..Batch::new(texts.clone()) };
+        OpenRun { run: Arc::new(run), files, texts, is_example: false }
     }
 }
 

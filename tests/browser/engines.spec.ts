@@ -17,7 +17,7 @@ class Visitor {
   }
 
   async press(label: string) {
-    const button = By.xpath(`//button[starts-with(normalize-space(), "${label}")]`);
+    const button = By.xpath(`//button[starts-with(normalize-space(), "${label}") or @aria-label="${label}"]`);
     await this.driver.wait(until.elementLocated(button), 30_000).click();
   }
 
@@ -72,6 +72,7 @@ for (const { name, program, start } of ENGINES) {
       await driver.get(address);
       await visitor.drop("openstack-full.log", readFileSync(FULL));
       await visitor.expectRun();
+      await driver.wait(() => driver.executeScript(() => "ticket" in history.state), 30_000);
       await driver.navigate().refresh();
       await visitor.expectRun();
 

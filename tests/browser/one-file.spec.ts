@@ -111,7 +111,7 @@ test("markup in a log stays text, with scripts and without", async ({ browser })
   for (const javaScriptEnabled of [false, true]) {
     const context = await browser.newContext({ javaScriptEnabled });
     const { page, faults } = await fromDisk(context, path);
-    if (javaScriptEnabled) await expect(new App(page).count).toHaveText("46 requests");
+    if (javaScriptEnabled) await new App(page).button(/more findings/).click();
     await expect(page.getByText(MARKUP).first()).toBeAttached();
     await expect(page.locator("img")).toHaveCount(0);
     await expect(page).toHaveTitle("<img src=x>.log · kube-bringup");

@@ -71,9 +71,9 @@ test.describe("on a phone", () => {
       await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     };
     await swipe([230, 170], [270, 330]);
-    await expect.poll(async () => (await app.view()).zoom).not.toBeNull();
+    const length = async ({ zoom }) => (zoom ? zoom.end - zoom.start : Number.NaN);
+    await expect.poll(() => app.view().then(length)).toBeLessThan(1200);
     const pinched = (await app.view()).zoom;
-    expect(pinched.end - pinched.start).toBeLessThan(2000);
     await swipe([320, 200]);
     await expect.poll(async () => (await app.view()).zoom.start).toBeGreaterThan(pinched.start + 100);
     const { zoom, selection } = await app.view();

@@ -23,7 +23,9 @@ test("a copied link opens in a fresh profile with the same report and view", asy
   await expect(colleague.count).toHaveText(await app.count.innerText());
   await expect(colleague.details).toContainText("client:ip-");
   expect(await colleague.view()).toEqual(await app.view());
-  expect(await colleague.report()).toEqual(JSON.parse((await app.exported("JSON", true)).toString()));
+  // Addresses are numbered as they are met, and a report holds fewer of them than a link.
+  const unnumbered = (json: Buffer) => JSON.parse(json.toString().replaceAll(/ip-\d+/g, "ip"));
+  expect(unnumbered(await colleague.exported("JSON"))).toEqual(unnumbered(await app.exported("JSON", true)));
   expect((await colleague.report()).requests).toEqual((await app.report()).requests);
   await colleague.page.close();
 });
@@ -32,6 +34,7 @@ test("a link from the command is readable on a phone", async ({ app, page, addre
   await page.setViewportSize({ width: 390, height: 844 });
   await app.drawn(() => page.goto(command("link", "--base", address, FULL).trim()));
   await app.expectPainted();
+  await app.button(/more findings/).click();
   await app.button(/stalled on etcd/).click();
   await expect(app.details).toBeInViewport();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);

@@ -40,7 +40,9 @@ pub struct Scanner {
 impl Scanner {
     /// Returns whether the line is part of the document.
     pub fn feed(&mut self, line: &[u8], start: u64, starts_line: bool, found: &mut Vec<Found>) -> bool {
-        if self.is_finished {
+        // An object may be cut off, as by `head`, and a console go on below it.
+        let is_prose = starts_line && line.first().is_some_and(|first| first.is_ascii_alphanumeric() || *first == b'+');
+        if self.is_finished || is_prose {
             return false;
         }
         let margin = if starts_line { indent(line) } else { 0 };
@@ -48,6 +50,7 @@ impl Scanner {
         let rest = if rest.ends_with(b"\n") { rest.trim_ascii_end() } else { rest };
         // No string holds a line break, so a lost quote does no harm past its line.
         self.in_string &= !starts_line;
+        self.is_escaped &= !starts_line;
         match self.object_indent {
             _ if rest.is_empty() => {}
             Some(own) if margin > own || !starts_line => self.object.push(rest, start),

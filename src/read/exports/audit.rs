@@ -1,7 +1,7 @@
 //! Puts together the audit events that Azure splits into columns, and that Google rewords.
 
 use super::row::Fields;
-use super::times;
+use super::times::Dates;
 use serde_json::{Map, Value, json};
 
 const AZURE_TEXTS: [(&str, &str); 4] =
@@ -12,14 +12,29 @@ const AZURE_TIMES: [(&str, &str); 2] =
 const AZURE_OBJECTS: [&str; 6] =
     ["user", "objectRef", "responseStatus", "requestObject", "responseObject", "annotations"];
 
-/// For a row of the tables `AKSAudit` and `AKSAuditAdmin`.
+/// For a row of the tables `AKSAudit` and `AKSAuditAdmin`. [`AzureTimes`] completes it.
 pub fn of_azure(row: Fields) -> Option<String> {
     let mut event = Map::from_iter([("auditID".into(), row.text("AuditId")?.into())]);
     event.extend(AZURE_TEXTS.iter().filter_map(|(key, column)| Some((key.to_string(), row.text(column)?.into()))));
     event.extend(AZURE_OBJECTS.iter().filter_map(|key| Some((key.to_string(), row.object(key)?))));
-    let time = |column| Some(times::Dates::default().time(&row.text(column)?)?.rfc3339());
-    event.extend(AZURE_TIMES.iter().filter_map(|(key, column)| Some((key.to_string(), time(column)?.into()))));
     Some(Value::from(event).to_string())
+}
+
+/// The times of such a row as it spells them. Only all rows together show whether the day comes first.
+#[derive(Default)]
+pub struct AzureTimes(Vec<(&'static str, String)>);
+
+impl AzureTimes {
+    pub fn of(row: Fields) -> AzureTimes {
+        let columns = AZURE_TIMES.iter().filter(|_| row.get("AuditId").is_some());
+        AzureTimes(columns.filter_map(|(key, column)| Some((*key, row.text(column)?.into_owned()))).collect())
+    }
+
+    pub fn add_to(&self, event: &mut String, dates: Dates) {
+        for (key, time) in self.0.iter().filter_map(|(key, time)| Some((key, dates.time(time)?))) {
+            *event = event.replacen('{', &format!("{{\"{key}\":\"{}\",", time.rfc3339()), 1);
+        }
+    }
 }
 
 /// The entry has one time only, so the event does not say when its request arrived.

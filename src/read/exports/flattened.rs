@@ -27,8 +27,10 @@ impl Wrapping {
         };
         // A bare log behind a few words of prose has such words before some of its records, by chance.
         let records = words(line).filter(|(at, _)| starts_own_line(line, *at)).count();
+        // A line number is as much a prefix as any number within its line.
+        let has_records = matches!(wrapping, Wrapping::Objects(_)) || records >= LEAST_LINES;
         let lines = wrapping.line_starts(line).len() + 1;
-        (lines >= LEAST_LINES && lines * 10 >= records * 9).then_some(wrapping)
+        (lines >= LEAST_LINES && lines * 10 >= records * 9 && has_records).then_some(wrapping)
     }
 
     pub fn restore(&self, text: &str) -> Rewritten {

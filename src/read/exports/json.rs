@@ -111,7 +111,11 @@ fn add(mut element: Value, rows: &mut Rows) {
         // Loki: the `[time, line]` of one stream.
         let stream = stores::loki_stream(element["stream"].take());
         for value in values {
-            rows.add(stores::LOKI, stream.clone(), Row { time: text(&value[0]), text: text(&value[1]) });
+            rows.add(
+                stores::LOKI,
+                stream.clone(),
+                Row { time: text(&value[0]), text: text(&value[1]), ..Row::default() },
+            );
         }
     } else if let Some((columns, table)) = list("columns").zip(list("rows")) {
         // Azure's API.

@@ -1,5 +1,6 @@
 //! The rows of an export, by stream.
 
+use super::audit::AzureTimes;
 use super::times::Dates;
 use super::{Rewritten, order, stores};
 use crate::read::wrappers::exported;
@@ -15,11 +16,13 @@ use std::io;
 /// It stands in for such a row, and so is counted among the skipped lines.
 const UNREAD: &str = "(a row of the export that holds no log line)\n";
 
+#[derive(Default)]
 pub struct Row {
     /// When the store saw it, as the export spells that.
     pub time: String,
     /// One line, or several of one record.
     pub text: String,
+    pub audit_times: AzureTimes,
 }
 
 #[derive(Default)]
@@ -61,7 +64,8 @@ impl Rows {
     pub fn into_log(self) -> Rewritten {
         let dates = Dates::of(self.streams.values().flatten());
         let mut text = String::new();
-        for (stream, rows) in self.streams {
+        for (stream, mut rows) in self.streams {
+            rows.iter_mut().for_each(|row| row.audit_times.add_to(&mut row.text, dates));
             let lines = rows.iter().map(|row| (dates.time(&row.time), row.text.as_str())).collect();
             for (time, lines) in order::as_printed(lines) {
                 exported::wrap(time, &stream, lines, &mut text);

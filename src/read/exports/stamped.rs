@@ -48,7 +48,8 @@ impl Style {
                 }
             };
             let further = lines.peeking_take_while(|line| stamped(line).is_none());
-            rows.add(form, stream, Row { time: time.into(), text: std::iter::once(first).chain(further).join("\n") });
+            let text = std::iter::once(first).chain(further).join("\n");
+            rows.add(form, stream, Row { time: time.into(), text, ..Row::default() });
         }
     }
 }

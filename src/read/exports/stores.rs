@@ -85,7 +85,7 @@ pub fn read(fields: Fields, rows: &mut Rows) -> bool {
     let line = |store: &'static Store| {
         let time = fields.first(store.time)?.into_owned();
         let text = (store.rebuild)(fields).or_else(|| Some(fields.first(store.text)?.into_owned()))?;
-        Some((store, Row { time, text }))
+        Some((store, Row { time, text, audit_times: audit::AzureTimes::of(fields) }))
     };
     let Some((store, row)) = STORES.iter().find_map(line) else { return false };
     rows.add(store.form, fields.stream(store.machine, store.program), row);

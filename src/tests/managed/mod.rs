@@ -133,7 +133,11 @@ fn azure_s_audit_columns_are_events_again() {
         row["TimeGenerated"] = row["StageReceivedTime"].clone();
         row
     };
-    similar(&run(format!("{:#}", audit.lines().rev().map(row).collect::<Value>())), &run(&audit), "AKSAudit");
+    let export = format!("{:#}", audit.lines().rev().map(row).collect::<Value>());
+    similar(&run(&export), &run(&audit), "AKSAudit");
+    let day_first = regex_lite::Regex::new(r#"(Time(Generated)?": ")2025-03-14T([^Z]*)Z"#).unwrap();
+    assert!(day_first.is_match(&export));
+    similar(&run(&*day_first.replace_all(&export, "${1}14/03/2025, $3")), &run(&audit), "day first");
 }
 
 #[test]
@@ -216,6 +220,13 @@ fn an_endless_export_is_refused() {
     let mut endless = std::io::Read::chain(&b"@timestamp,@message\n"[..], std::io::repeat(b'\n'));
     let refusal = Loader::default().file("all.csv", Provenance::Given, &mut endless, &mut Memory::default());
     assert_eq!(refusal, Err(Refusal::ExportTooLarge { name: "all.csv".into() }));
+}
+
+#[test]
+fn a_numbered_log_is_not_taken_for_a_flattened_one() {
+    let log = line(0.0, "Loaded 12 mutating and 13 validating controllers") + &boot(1.0);
+    let numbered: String = log.lines().zip(1..).map(|(line, number)| format!("{number:6}\t{line}\n")).collect();
+    similar(&run(numbered), &run(log), "cat -n");
 }
 
 #[test]

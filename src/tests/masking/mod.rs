@@ -172,6 +172,7 @@ fn each_kind_of_value() {
             r#"image "host-1/a:1" image=host-2:5000/b image "quay.io/c" image "d:1" host-1"#,
         ),
         ("fatal: [db-a]: FAILED in /home/ann/x", "fatal: [host-1]: FAILED in /home/user-1/x"),
+        ("dial unix://@kine, dial tcp @", "dial unix://@kine, dial tcp @"),
         ("my-worker.182c9d5e7a3b1f00", "my-worker.182c9d5e7a3b1f00"),
     ];
     for (text, masked) in cases {
