@@ -101,7 +101,7 @@ fn observations(pending: Vec<PendingObservation>, records: &[Record]) -> Vec<Obs
     /// A group's line can come every minute for as long as a process lives.
     const REFRESH: Span = Span::secs(120);
     let mut groups_seen: HashMap<u16, HashMap<Name, Time>> = HashMap::default();
-    let mut kept: Vec<Observation> = Vec::with_capacity(pending.len());
+    let mut kept: Vec<Observation> = Vec::new();
     for PendingObservation { record, sighting } in pending.into_iter().filter(|seen| is_kept(records, seen.record)) {
         let Record { time, stream, .. } = records[record as usize];
         let is_repeat = match sighting.fact {

@@ -7,7 +7,7 @@ use super::clock::Clues;
 use super::messages::Messages;
 use super::pending::{Marks, PendingObservation, PendingRecord, PendingRequest};
 use crate::model::{Fact, Interner, Name, Producer, RecordId};
-use crate::parse::{Author, Block, PARSERS, Uncharted};
+use crate::parse::{Author, Block, PARSERS, Sighting, Uncharted};
 use crate::read::{Section, Tally};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -53,9 +53,10 @@ pub struct Work {
     pub uncharted: Vec<(RecordId, Uncharted)>,
 }
 
-/// The columns that have an entry for nearly every record.
+/// The columns that may have an entry for nearly every record.
 pub struct Rows {
     pub records: Vec<PendingRecord>,
+    pub observations: Vec<PendingObservation>,
     pub requests: Vec<PendingRequest>,
     pub audit_ids: Vec<u64>,
 }
@@ -194,15 +195,20 @@ impl Shard {
 
     pub fn take_rows(&mut self) -> Rows {
         let Work { requests, audit_ids, .. } = &mut self.work;
-        Rows { records: take(&mut self.records), requests: take(requests), audit_ids: take(audit_ids) }
+        Rows {
+            records: take(&mut self.records),
+            observations: take(&mut self.observations),
+            requests: take(requests),
+            audit_ids: take(audit_ids),
+        }
     }
 
     pub fn append_all_but_rows(&mut self, mut next: Shard) -> Moves {
         let first_record = self.records.len() as RecordId;
         next.renumber_records(|id| id + first_record);
         let names: Vec<Name> = next.names.names.iter().map(|name| self.names.intern(name)).collect();
-        next.rename(|name| *name = names[name.index()]);
-        self.observations.extend(next.observations);
+        let of_blocks = next.work.blocks.iter_mut().flat_map(|block| block.timed.call.names_mut());
+        of_blocks.for_each(|name| *name = names[name.index()]);
         self.work.blocks.extend(next.work.blocks);
         self.work.uncharted.extend(next.work.uncharted);
         let origins = self.append_origins(next.texts, next.origins);
@@ -214,6 +220,12 @@ impl Shard {
             record.origin = moves.origins[usize::from(record.origin)];
             record.message = record.message.checked_sub(1).map_or(0, |index| moves.messages[usize::from(index)] + 1);
             record
+        }));
+        self.observations.extend(rows.observations.into_iter().map(|mut observation| {
+            observation.record += moves.first_record;
+            let Sighting { subject, fact, .. } = &mut observation.sighting;
+            subject.names_mut().into_iter().chain(fact.names_mut()).for_each(|name| *name = moves.names[name.index()]);
+            observation
         }));
         self.work.requests.extend(rows.requests.into_iter().map(|mut request| {
             request.call.record += moves.first_record;
@@ -260,13 +272,6 @@ impl Shard {
             }
         };
         origins.into_iter().map(place).map(|index| index as u16).collect()
-    }
-
-    fn rename(&mut self, rename: impl Fn(&mut Name)) {
-        for sighting in self.observations.iter_mut().map(|observation| &mut observation.sighting) {
-            sighting.subject.names_mut().into_iter().chain(sighting.fact.names_mut()).for_each(&rename);
-        }
-        self.work.blocks.iter_mut().flat_map(|block| block.timed.call.names_mut()).for_each(rename);
     }
 
     pub fn renumber_records(&mut self, renumbered: impl Fn(RecordId) -> RecordId) {

@@ -65,6 +65,7 @@ impl ShardReader {
         }
         let shard = &mut self.store.shard;
         reserve(&mut shard.records, share_read);
+        reserve(&mut shard.observations, share_read);
         reserve(&mut shard.work.requests, share_read);
         reserve(&mut shard.work.audit_ids, share_read);
     }
@@ -89,6 +90,8 @@ struct Store {
     /// The heading of the current section, and the origins below it by source.
     section: Option<u64>,
     origins: HashMap<String, Vec<(Producer, u16)>>,
+    /// Those without a source, as most records are. They need no lookup.
+    unlabelled: Vec<(Producer, u16)>,
     syntaxes: Vec<&'static str>,
 }
 
@@ -129,6 +132,7 @@ impl Store {
             observer: Observer::default(),
             section: None,
             origins: HashMap::default(),
+            unlabelled: Vec::new(),
             syntaxes: Vec::new(),
         }
     }
@@ -203,16 +207,19 @@ impl Store {
         let section = framed.section.map(|section| section.offset);
         if std::mem::replace(&mut self.section, section) != section {
             self.origins.clear();
+            self.unlabelled.clear();
         }
         // A console is one sequence, whichever host each line came from.
         let source = if channel == Producer::Installer { "" } else { framed.source };
-        let open = self.origins.get(source).and_then(|open| open.iter().find(|open| open.0 == channel));
-        if let Some((_, origin)) = open {
+        let open = if source.is_empty() { Some(&self.unlabelled) } else { self.origins.get(source) };
+        if let Some((_, origin)) = open.into_iter().flatten().find(|open| open.0 == channel) {
             return Some(*origin);
         }
         let index = Some(self.shard.origins.len()).filter(|index| *index < Shard::MOST_ORIGINS)? as u16;
         let (section, source) = (framed.section.cloned(), source.to_owned());
-        self.origins.entry(source.clone()).or_default().push((channel, index));
+        let open =
+            if source.is_empty() { &mut self.unlabelled } else { self.origins.entry(source.clone()).or_default() };
+        open.push((channel, index));
         let (clues, authors) = (Clues::default(), Authors::default());
         self.shard.origins.push(Origin { text: 0, section, source, channel, clues, authors });
         Some(index)

@@ -256,7 +256,9 @@ impl Framer {
     /// The stream of the current line.
     fn stream(&mut self) -> usize {
         let source = &self.envelope.source;
-        let last = self.last.filter(|last| self.streams[*last].source == *source);
+        // Comparing two empty strings calls `memcmp` on no address, which took a fifth of a load on AVX-512.
+        let is_same = |other: &String| other.len() == source.len() && (source.is_empty() || other == source);
+        let last = self.last.filter(|last| is_same(&self.streams[*last].source));
         let stream = match last.or_else(|| self.by_source.get(source).copied()) {
             Some(stream) => stream,
             None if self.streams.len() == limits::STREAMS => {

@@ -12,6 +12,14 @@ fn causes(log: String) -> Vec<Cause> {
 }
 
 #[test]
+fn signs_of_one_instant_are_no_longest_install() {
+    let service = |at, name| line(at, &format!("\"allocated clusterIPs\" service=\"{name}\""));
+    let log = [service(1.0, "shop/cart"), service(1.0005, "shop/cart-db"), line(900.0, "still here")].concat();
+    let first = &analysis(log).findings[0].text;
+    assert!(first.contains("last seen was") && !first.contains("longest"), "{first}");
+}
+
+#[test]
 fn wording_on_the_samples() {
     insta::assert_snapshot!(
         SAMPLES.map(|name| format!("{name}\n- {}\n", texts(&sample(name)).join("\n- "))).join("\n")

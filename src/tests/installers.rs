@@ -80,6 +80,14 @@ fn a_console_goes_on_below_an_object_that_is_cut_off() {
 }
 
 #[test]
+fn the_days_between_two_jobs_are_not_timed() {
+    let rows =
+        "name,start,end\na,2025-03-14T09:00:00Z,2025-03-14T09:01:00Z\nb,2025-04-14T09:00:00Z,2025-04-14T09:02:00Z\n";
+    let first = &analysis(rows).findings[0].text;
+    assert!(first.contains("3m 00s that it times"), "{first}");
+}
+
+#[test]
 fn a_row_may_fail_or_have_no_end_but_not_end_first() {
     let table = "a,1741943700,1741943710,failed\nb,1741943720,1741943705\nc,1741943730,\n";
     assert_eq!(steps(table), [json!(["a", 0.0, 10.0, "failed"]), json!(["c", 30.0, null, null])]);

@@ -31,7 +31,7 @@ pub fn verdict(run: &Run) -> Option<Finding> {
         _ => InstallResult::NotStated,
     };
     let evidence = failure.and_then(|path| path.last().copied()).or(longest.first().copied()).unwrap_or(last);
-    let span = steps::extent(&run.steps).map(|(start, end)| end - start).filter(|span| *span > Span::ZERO);
+    let span = Some(timed(&run.steps)).filter(|span| *span > Span::ZERO);
     let longest = longest.iter().filter_map(|step| Some((step.name.clone(), step.figure()?))).collect();
     let claim = InstallerClaim::InstallerVerdict { result, span, longest };
     Some(Finding::new(claim, Tone::Summary, span.unwrap_or_default(), evidence.target(&run.log)))
@@ -50,6 +50,14 @@ pub fn findings(run: &Run, has_verdict: bool) -> Vec<Finding> {
         all().filter(|step| !failed.contains(step.name.as_str())).filter_map(|step| retries(run, step)).collect(),
     ];
     kinds.into_iter().flat_map(|found| rank(found).into_iter().take(MOST_OF_A_KIND)).collect()
+}
+
+/// From the first step to the last, without the pauses between separate jobs.
+fn timed(steps: &[Step]) -> Span {
+    const PAUSE: Span = Span::secs(3600);
+    let ranges = steps.iter().filter_map(|step| step.timing).map(|timing| (timing.start, timing.end)).sorted();
+    let jobs = ranges.coalesce(|a, b| if b.0 - a.1 < PAUSE { Ok((a.0, a.1.max(b.1))) } else { Err((a, b)) });
+    jobs.fold(Span::ZERO, |sum, (start, end)| sum + (end - start))
 }
 
 fn longest(steps: &[Step]) -> Vec<&Step> {

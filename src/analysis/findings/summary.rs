@@ -10,6 +10,8 @@ use crate::time::Span;
 use std::cmp::Reverse;
 
 const LONG_SILENCE: Span = Span::secs(60);
+/// Signs that are closer than this are one act, and time nothing.
+const SHORTEST_INSTALL: Span = Span::millis(100);
 
 pub fn overview(run: &Run, components: &[Component], has_hidden: bool) -> Finding {
     let (log, longest) = (&run.log, longest(components));
@@ -35,7 +37,8 @@ pub fn overview(run: &Run, components: &[Component], has_hidden: bool) -> Findin
     let overview = Overview {
         silent,
         silence_after,
-        span: log.span(),
+        // Another log may go on after the apiserver's.
+        span: last.map_or(log.end, |last| last.last_sign().max(log.end)) - log.start,
         start_up: start_up(run, longest.first().map(|top| top.duration())),
         components: components.len(),
         longest: longest.iter().map(|component| (component.label.clone(), component.figure())).collect(),
@@ -50,7 +53,7 @@ pub fn overview(run: &Run, components: &[Component], has_hidden: bool) -> Findin
 fn longest(components: &[Component]) -> Vec<&Component> {
     let mut longest: Vec<&Component> = components
         .iter()
-        .filter(|component| component.tail != Tail::Open && component.duration() > Span::ZERO)
+        .filter(|component| component.tail != Tail::Open && component.duration() >= SHORTEST_INSTALL)
         .collect();
     longest.sort_by_key(|component| Reverse(component.duration()));
     longest.truncate(3);

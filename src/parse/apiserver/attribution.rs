@@ -66,7 +66,7 @@ pub fn is_etcd_read_span(name: &str) -> bool {
 pub fn part_of(name: &str, is_span: bool) -> Part {
     match is_span {
         true if is_webhook_span(name) => Part::Webhook,
-        true if name.starts_with("Transform") || name.contains("envelopeTransformer") => Part::Encryption,
+        true if name.starts_with("Transform") || scan::has(name, "envelopeTransformer") => Part::Encryption,
         true if is_etcd_read_span(name) => Part::Etcd,
         true if name == "SerializeObject" => Part::Writing,
         true => Part::Unexplained,

@@ -1,5 +1,6 @@
 //! Blobs as readers, sources and spools. Reading them synchronously is possible only in a worker.
 
+use crate::limits;
 use crate::read::source::{Sources, Spool};
 use crate::ui::browser;
 use js_sys::{Array, Uint8Array};
@@ -11,13 +12,41 @@ use web_sys::{
 };
 
 pub const CHUNK_BYTES: usize = 4 << 20;
+const COPY: &str = "copy";
 
 /// Browsers say little about a failed read, and this is nearly always the reason.
 pub fn vanished(_: JsValue) -> io::Error {
     io::Error::other("the browser can no longer read it; it may have been changed, moved or deleted")
 }
 
+/// WebKit lets no worker of a page that was opened from disk read a blob, so such a page sends their bytes along.
+pub async fn copies(texts: &[Vec<Blob>]) -> Option<Array> {
+    let bytes: f64 = texts.iter().flatten().map(Blob::size).sum();
+    if !browser::base_address().starts_with("file:") || bytes > limits::PACKED_TEXT_BYTES as f64 {
+        return None;
+    }
+    let copies = Array::new();
+    for blob in texts.iter().flatten() {
+        copies.push(&Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?));
+    }
+    Some(copies)
+}
+
+/// From now on, the blobs are read from their [`copies`].
+pub fn attach(texts: &[Vec<Blob>], copies: &Array) {
+    for (blob, copy) in texts.iter().flatten().zip(copies.iter()) {
+        _ = js_sys::Reflect::set(blob, &COPY.into(), &copy);
+    }
+}
+
+fn copy_of(blob: &Blob) -> Option<Uint8Array> {
+    browser::get(blob, COPY).dyn_into().ok()
+}
+
 pub fn slice(blob: &Blob, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    if let Some(copy) = copy_of(blob) {
+        return Ok(copy.subarray(offset as u32, (offset as u32).saturating_add(length as u32)).to_vec());
+    }
     let part = blob.slice_with_f64_and_f64(offset as f64, offset as f64 + length as f64).map_err(vanished)?;
     let buffer = FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(&part)).map_err(vanished)?;
     Ok(Uint8Array::new(&buffer).to_vec())
@@ -47,8 +76,9 @@ pub enum Stream {
 
 impl Stream {
     pub fn open(blob: &Blob, offset: u64) -> io::Result<Stream> {
-        let blob = blob.slice_with_f64(offset as f64).map_err(vanished)?;
-        Ok(ByteStream::open(&blob).map_or(Stream::Slices { blob, offset: 0, chunk: Vec::new() }, Stream::Bytes))
+        let rest = blob.slice_with_f64(offset as f64).map_err(vanished)?;
+        let stream = copy_of(blob).is_none().then(|| ByteStream::open(&rest)).flatten();
+        Ok(stream.map_or(Stream::Slices { blob: blob.clone(), offset, chunk: Vec::new() }, Stream::Bytes))
     }
 
     /// Empty at the end.

@@ -1,6 +1,6 @@
 //! The page's side: starts a worker for a job, and ends it when the job is done or no longer wanted.
 
-use super::{Job, Parcel, Reply, wire};
+use super::{Job, Parcel, Reply, blobs, wire};
 use crate::analysis::Run;
 use crate::ui::browser;
 use js_sys::{Array, Function, Promise};
@@ -85,7 +85,8 @@ impl Slot {
     /// The final reply; `None` if the job was cancelled.
     pub async fn run(self, job: Job, runs: &[&Run], texts: &[Vec<Blob>]) -> Option<Parcel<Reply>> {
         let is_wanted = self.claim();
-        self.send(wire::wrap(&job, runs, texts), is_wanted).await
+        let copies = blobs::copies(texts).await.unwrap_or_default();
+        self.send(wire::enclose(wire::wrap(&job, runs, texts), &copies), is_wanted).await
     }
 
     pub(super) async fn send(

@@ -101,6 +101,9 @@ async fn perform(Parcel { header: job, mut runs, texts, enclosed }: Parcel<Job>)
     if let (Job::Share { title, .. }, Some(first)) = (&job, runs.first_mut()) {
         first.log.title.clone_from(title);
     }
+    if !matches!(job, Job::Merge { .. }) {
+        blobs::attach(&texts, &enclosed);
+    }
     let texts: Vec<Texts> = texts.into_iter().map(Texts).collect();
     let sourced: Vec<Sourced> = runs.iter().zip(&texts).map(|(run, texts)| (run, texts as &dyn Sources)).collect();
     let files = texts.first().map_or(&[][..], |files| &files.0);
