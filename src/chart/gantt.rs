@@ -166,7 +166,9 @@ impl Gantt<'_> {
             .ink(ink)
             .bold(row.label.is_heading || row.priority == Priority::Named);
         let room = self.frame.left - x - if row.label.run.is_none() { 6.0 } else { 20.0 };
-        pen.text(&font.fit(&row.label.text, room), (x, middle), font);
+        let (label, is_name) =
+            (&row.label.text, row.label.text.contains('-') && row.label.text.matches(' ').count() < 2);
+        pen.text(&if is_name { font.fit_name(label, room) } else { font.fit(label, room) }, (x, middle), font);
         if let Some(run) = row.label.run {
             pen.text(&letter(run).to_string(), (self.frame.left - 10.0, middle), Font::SMALL.centred());
         }

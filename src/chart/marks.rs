@@ -6,6 +6,9 @@ use crate::analysis::bars::Texture;
 use crate::view::Selection;
 use strum::EnumCount;
 
+/// Keeps the search for the next block linear.
+const MOST_WITHIN: usize = 64;
+
 #[derive(Clone)]
 pub struct Mark {
     pub start: f64,
@@ -54,8 +57,9 @@ pub fn draw_marks(
         *last = (x, x + width);
         match mark.texture {
             _ if mark.block.is_some() => {
-                // Blocks come in order of start, and the next may be drawn over this one.
-                let uncovered = marks.get(index + 1).map_or(width, |next| width.min(frame.x(next.start) - x));
+                // Blocks come in order of start. The next that does not lie within this one is drawn over it.
+                let next = marks[index + 1..].iter().take(MOST_WITHIN).find(|next| next.end > mark.end);
+                let uncovered = next.map_or(width, |next| width.min(frame.x(next.start) - x));
                 draw_block(pen, frame, mark, (x, width), uncovered, height)
             }
             Texture::Solid => pen.rect((x, top), (width, thickness), mark.ink, 0.85 * opacity),

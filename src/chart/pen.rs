@@ -117,6 +117,14 @@ impl Font {
         };
         text.chars().take_while(fits).chain(['…']).collect()
     }
+
+    /// Cuts in the middle, because the names of nodes and pods often differ only at their ends.
+    pub fn fit_name(self, name: &str, room: f64) -> String {
+        const ENDING: usize = 5;
+        let ending = name.char_indices().nth_back(ENDING - 1).map_or("", |(at, _)| &name[at..]);
+        let is_cut = self.width(name) > room && self.width(ending) * 2.0 < room;
+        if is_cut { self.fit(name, room - self.width(ending)) + ending } else { self.fit(name, room) }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -66,6 +66,13 @@ pub fn record_text(bytes: &[u8]) -> String {
     if is_document { objects::essentials(&text) } else { installer::essentials(text) }
 }
 
+/// A record's text with, above an object's JSON, a line that says what it is.
+pub fn headed(text: String) -> String {
+    let is_document = Entry::parse(&text).is_some_and(|entry| entry.syntax == Syntax::Document);
+    let gist = is_document.then(|| objects::gist(&text)).flatten();
+    gist.map(|gist| format!("{gist}\n\n{text}")).unwrap_or(text)
+}
+
 /// Whether an entry that no parser knows is still a Kubernetes object.
 pub fn is_object(entry: &Entry) -> bool {
     entry.syntax == Syntax::Document

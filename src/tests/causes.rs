@@ -239,3 +239,19 @@ fn the_audit_logs_user_names_the_client() {
     assert_eq!(report["clients"][0]["name"], "system:serviceaccount:ops:inventory-agent");
     assert_eq!(report["clients"][0]["requests"], 5);
 }
+
+#[test]
+fn the_runtimes_socket_does_not_lend_its_words_to_etcds() {
+    let dial = |socket: &str| refused(1).replace("127.0.0.1:1", socket);
+    let log = boot(0.0)
+        + &at_level('W', 5.0, &dial("/run/containerd.sock"))
+        + &repeated('W', 20, 40, &dial("/run/kine.sock"));
+    assert_tells(log, 2, &["etcd could not be reached (/run/kine.sock)"]);
+}
+
+#[test]
+fn a_webhook_is_not_blamed_for_the_tunnel_to_it() {
+    let failure =
+        "Failed calling webhook, failing closed check.example.com: dial tcp 127.0.0.1:9345: connection refused";
+    assert_tells(boot(0.0) + &repeated('W', 20, 23, failure), 2, &["tunnel to pods was down"]);
+}

@@ -206,3 +206,20 @@ proptest! {
         prop_assert!(pod.stages.iter().all(|stage| (stage.kind == StageKind::Unexplained) == stage.records.is_empty()));
     }
 }
+
+#[test]
+fn pods_that_came_up_do_not_hide_that_the_apiserver_died() {
+    let log = boot(0.0) + &line(30.0, "out of luck").replacen('I', "F", 1) + &boot(40.0);
+    let pod = object(10.0, running(12.0, 0), 14.0);
+    let files = [("apiserver.log", log.as_bytes()), ("pod.json", pod.as_bytes())];
+    let first = &analysis_of(read_files(&files).unwrap().0).findings[0].text;
+    assert!(first.contains("came up") && first.contains("but the apiserver died once"), "{first}");
+}
+
+#[test]
+fn an_object_is_shown_below_a_line_that_says_what_it_is() {
+    let event = r#"{"kind":"Event","involvedObject":{"kind":"Pod","namespace":"demo","name":"web-0"},"reason":"Pulled","message":"Pulled web:1"}"#;
+    assert_eq!(crate::parse::headed(event.into()), format!("Pulled, Pod demo/web-0: Pulled web:1\n\n{event}"));
+    assert!(crate::parse::headed(object(1.0, running(2.0, 0), 3.0)).starts_with("Pod demo/web-0\n"));
+    assert_eq!(crate::parse::headed(line(1.0, "text")), line(1.0, "text"));
+}

@@ -19,11 +19,14 @@ pub fn of(comparison: &Comparison, run: usize, differences: &[Difference]) -> Ve
     let mut largest = contributors(&others, [base, run].map(|run| comparison.digests[run].has_lost_input()));
     largest.truncate(MOST_NAMED - usize::from(story.is_some()));
     let rest = total(others.iter().copied()) - largest.iter().map(|(_, delta)| *delta).sum::<Span>();
+    // However long the run, a difference of minutes that one bar accounts for is not "about the same".
+    let has_large_change =
+        delta.abs() >= Span::secs(60) && others.iter().any(|it| matches!(it.change, Change::Slower | Change::Faster));
     let claim = SpanDifference {
         names: Sides { this: comparison.name(run), baseline: comparison.name(base) },
         span: comparison.digests[run].span,
         delta,
-        is_change: is_change(delta, comparison.digests[base].span) || story.is_some(),
+        is_change: is_change(delta, comparison.digests[base].span) || story.is_some() || has_large_change,
         stopped: story.map(|(end, delta)| Stopped {
             run: letter(end.short),
             at: end.last.label.clone(),

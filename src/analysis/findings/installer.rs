@@ -33,8 +33,9 @@ pub fn verdict(run: &Run) -> Option<Finding> {
     let evidence = failure.and_then(|path| path.last().copied()).or(longest.first().copied()).unwrap_or(last);
     let span = Some(timed(&run.steps)).filter(|span| *span > Span::ZERO);
     let longest = longest.iter().filter_map(|step| Some((step.name.clone(), step.figure()?))).collect();
+    let tone = if matches!(result, InstallResult::Failed(_)) { Tone::Failure } else { Tone::Summary };
     let claim = InstallerClaim::InstallerVerdict { result, span, longest };
-    Some(Finding::new(claim, Tone::Summary, span.unwrap_or_default(), evidence.target(&run.log)))
+    Some(Finding::new(claim, tone, span.unwrap_or_default(), evidence.target(&run.log)))
 }
 
 /// `has_verdict` says that the first sentence is [`verdict`], so its failure is not told twice.

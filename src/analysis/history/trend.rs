@@ -87,6 +87,15 @@ impl Trend {
         }
     }
 
+    /// Of whole runs since the latest change, which may be too small a part of the total to give that a new level.
+    pub fn usual_total(&self) -> Option<Usual> {
+        let total = self.series.iter().find(|series| series.part.kind == PartKind::Total)?;
+        let level = total.levels.last()?;
+        let since = self.changes.first().map_or(0, |change| change.night).max(*level.nights.start());
+        let lengths = total.points.iter().filter(|(night, _)| *night >= since).map(|point| point.1).collect_vec();
+        Some(if lengths.len() < levels::SHORTEST_LEVEL { level.usual } else { Usual::of(&lengths) })
+    }
+
     /// The components and steps with the widest usual range of late, widest first.
     pub fn most_varying(&self) -> Vec<(&Series, Usual)> {
         let parts =

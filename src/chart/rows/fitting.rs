@@ -154,7 +154,8 @@ fn outline(row: &Row) -> Option<Mark> {
 fn worth(rows: &[Arc<Row>], window: Window) -> (bool, bool, bool, f64) {
     let covered = rows.iter().filter_map(|row| row.covered()).reduce(Window::union);
     let visible = covered.map_or(0.0, |covered| covered.end.min(window.end) - covered.start.max(window.start));
-    let seconds = if let Priority::Difference(seconds) = rows[0].priority { seconds } else { visible };
+    // Among bars that hardly differ, the long ones stay.
+    let seconds = if let Priority::Difference(seconds) = rows[0].priority { seconds + visible * 0.01 } else { visible };
     let passes = rows.iter().any(|row| row.emphasis != Emphasis::Dimmed && !row.marks.is_empty());
     (passes, visible >= 0.0, rows.iter().any(|row| has_failure(row)), seconds)
 }

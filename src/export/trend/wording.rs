@@ -1,7 +1,7 @@
 //! A trend in sentences and tables.
 
 use crate::analysis::history::trend::{Change, Failure, Shift, Trend};
-use crate::analysis::history::{FEWEST_NIGHTS, MishapKind, PartKind, Skipped};
+use crate::analysis::history::{FEWEST_NIGHTS, MishapKind, Skipped};
 use crate::export::outline::Table;
 use crate::words::{self, count};
 use itertools::Itertools;
@@ -12,8 +12,7 @@ const MOST_RANKED: usize = 8;
 
 pub fn headline(trend: &Trend) -> String {
     let runs = count(trend.nights.len(), "run");
-    let total = trend.series.iter().find(|series| series.part.kind == PartKind::Total);
-    let Some(level) = total.and_then(|total| total.levels.last()) else {
+    let Some(usual) = trend.usual_total() else {
         return format!("Too few runs for a trend: the history has {runs}, and it takes {FEWEST_NIGHTS} whole ones.");
     };
     let changes = match trend.changes.as_slice() {
@@ -29,7 +28,7 @@ pub fn headline(trend: &Trend) -> String {
     };
     let failed = trend.failures.iter().flat_map(|failure| &failure.nights).unique().count();
     let failed = if failed > 0 { format!(" Something went wrong in {}.", count(failed, "run")) } else { String::new() };
-    format!("Over {runs}, {changes}. A whole run now usually takes {}.{failed}", level.usual)
+    format!("Over {runs}, {changes}. A whole run now usually takes {usual}.{failed}")
 }
 
 pub fn changes(trend: &Trend) -> Vec<String> {

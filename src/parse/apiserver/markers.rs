@@ -37,8 +37,14 @@ const MARKERS: &[(&str, Read)] = &[
     ("Failed calling webhook, failing closed ", |rest, names| webhook(rest, Policy::Closed, names)),
 ];
 
+pub const TUNNEL_DOWN: &str = "the apiserver's tunnel to pods was down";
+
 /// Why a webhook call failed, by a phrase of its error.
 const WEBHOOK_CAUSES: &[(&str, &str)] = &[
+    // The supervisors of RKE2 and k3s, and Konnectivity, carry the apiserver's calls to pods.
+    ("dial tcp 127.0.0.1:9345", TUNNEL_DOWN),
+    ("dial tcp 127.0.0.1:6443", TUNNEL_DOWN),
+    ("No agent available", TUNNEL_DOWN),
     ("connection refused", "connection refused"),
     ("no endpoints available", "no endpoints"),
     ("\" not found", "service not found"),

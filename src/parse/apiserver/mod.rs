@@ -17,6 +17,7 @@ mod traced;
 pub mod warning;
 
 pub use exits::is_of_a_tool;
+pub use markers::TUNNEL_DOWN;
 pub use served::Served;
 pub use traced::lead;
 

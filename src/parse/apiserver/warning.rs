@@ -168,6 +168,10 @@ pub fn shape(wording: &str, shape: &mut String) {
     if wording.strip_prefix(WATCHERS_END).is_some_and(|resource| !resource.is_empty()) {
         return shape.push_str("built-in watchers");
     }
+    // The address is blanked below, and only it tells etcd from whatever else gRPC dials.
+    if scan::has(wording, "addrConn.") && !dials_etcd(wording) {
+        shape.push_str("not etcd ");
+    }
     let has_stack = scan::find(wording, "\ngoroutine ");
     let mut words = wording[..has_stack.unwrap_or(wording.len())].split_ascii_whitespace();
     let mut add = |word: &str| {

@@ -40,6 +40,19 @@ pub fn essentials(text: &str) -> String {
     serde_json::to_string(&parse(text).unwrap_or_default()).unwrap_or_default()
 }
 
+/// What a person looks for first: `Started, Pod demo/web-1: Started container web`, or `Pod demo/web-1: Running`.
+pub fn gist(text: &str) -> Option<String> {
+    let Object { kind, metadata, status, involved_object: about, reason, message, .. } = parse(text)?;
+    let name = |kind: &str, namespace: &str, name: &str| {
+        format!("{kind} {}", format!("{namespace}/{name}").trim_start_matches('/')).trim_start().to_owned()
+    };
+    let (subject, said) = match about.name.is_empty() {
+        true => (name(&kind, &metadata.namespace, &metadata.name), status.phase),
+        false => (format!("{reason}, {}", name(&about.kind, &about.namespace, &about.name)), message),
+    };
+    Some(if said.is_empty() { subject } else { format!("{subject}: {said}") })
+}
+
 fn parse(text: &str) -> Option<Object> {
     match text.starts_with('{') {
         true => serde_json::from_str(text)

@@ -66,9 +66,11 @@ impl Shape {
     }
 }
 
-/// Also without the code fence that a paste from a chat has.
+/// Also without the command above a paste from a terminal, and the code fence around one from a chat.
 fn without_margin(text: &str) -> &str {
     let text = text.trim_start_matches(['\u{feff}', ' ', '\r', '\n']);
+    let is_remark = ["# ", "// ", "$ "].iter().any(|start| text.starts_with(start));
+    let text = text.split_once('\n').filter(|_| is_remark).map_or(text, |(_, rest)| rest);
     let fenced = text.strip_prefix("```").and_then(|rest| rest.split_once('\n'));
     fenced.map_or(text, |(_, inside)| inside.trim_ascii_end().strip_suffix("```").unwrap_or(inside))
 }

@@ -49,3 +49,13 @@ fn two_nights_compare_as_their_logs_do() {
     assert_eq!(of_nights, components(of_logs.comparison.as_ref().unwrap()));
     assert_eq!(of_nights[0].0, "barbican");
 }
+
+#[test]
+fn the_usual_total_is_of_the_runs_since_the_latest_change() {
+    let mut nights = Nights::new(6, Noise::Normal);
+    let night = |index| night_of(&nights.log(if index < 12 { None } else { slower("barbican", 150.0) }));
+    let trend = Trend::of(history_of((0..20).map(night)));
+    let since = trend.nights[trend.changes[0].night..].iter().map(|night| night.total).collect_vec();
+    assert!(since.len() < 10);
+    assert_eq!(trend.usual_total().unwrap().median, crate::analysis::history::Usual::of(&since).median);
+}

@@ -167,6 +167,7 @@ fn exports_survive_windows_and_links() {
         let saved = format!("\u{feff}{}", shape(&rows).replace('\n', "\r\n"));
         similar(&run(&saved), &expected, name);
         similar(&run(format!("```text\n{}\n```\n", shape(&rows))), &expected, name);
+        similar(&run(format!("$ fetch the logs\n{}", shape(&rows))), &expected, name);
         similar(&run(saved.encode_utf16().flat_map(u16::to_le_bytes).collect_vec()), &expected, name);
     }
     links::assert_round_trip(shapes::JSON[0].1(&rows).as_bytes());

@@ -14,7 +14,7 @@ pub fn legend(state: State) -> AnyView {
         let dots = state.scene.dots.get();
         let (shown, all) = (dots.points.len(), dots.total);
         if dots.absence.is_some() {
-            "No requests to plot".into()
+            if dots.is_folded { "No requests to plot" } else { "No requests, only etcd" }.into()
         } else if shown == all {
             count(all, "request")
         } else {
@@ -41,7 +41,7 @@ pub fn legend(state: State) -> AnyView {
     let etcd = move || {
         let operations = Some(state.scene.dots.get().operations.len()).filter(|operations| *operations > 0)?;
         Some(
-            view! { <span class="entry"><i class="key ring"></i> <span>"slow in etcd"</span> <small>{words::number(operations)}</small></span> },
+            view! { <span class="entry"><i class="key ring"></i> <span>"slow applies and syncs in etcd"</span> <small>{words::number(operations)}</small></span> },
         )
     };
     let entries = move || match state.scene.dots.get().absence {

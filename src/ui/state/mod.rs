@@ -67,7 +67,7 @@ impl State {
         let text = super::browser::bytes(&part)
             .await
             .ok()
-            .map(|bytes| crate::parse::record_text(&bytes))
+            .map(|bytes| crate::parse::headed(crate::parse::record_text(&bytes)))
             .filter(|text| !text.is_empty());
         if text.is_none() {
             self.messages.refusal.set(Some(format!(

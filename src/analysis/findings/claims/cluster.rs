@@ -97,14 +97,17 @@ impl From<ClusterClaim> for Claim {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BringUp {
     pub pods: usize,
-    /// Seen to be ready or done.
     /// Deleted, replaced, or with no sign of how they fared.
     pub uncounted: usize,
+    /// Seen to be ready or done.
     pub ready: usize,
     /// Seen to start, and no more.
     pub only_started: usize,
     /// The names of those that are not ready, with the reason's word.
     pub stuck: Vec<(String, String)>,
+    /// All of those were made after the burst that the rest of the claim is about.
+    pub are_stuck_later: bool,
+    pub fatal_exits: usize,
     pub last: Option<Last>,
     pub longest: Vec<(String, Span)>,
 }

@@ -1,6 +1,7 @@
 //! The first sentence of a run that has nodes or pods.
 
 use super::{failures, time};
+use crate::analysis::boots::Ending;
 use crate::analysis::cluster::{Pod, PodEnd};
 use crate::analysis::components::Component;
 use crate::analysis::findings::claims::cluster::{BringUp, ClusterClaim, Last};
@@ -47,6 +48,8 @@ pub fn verdict(run: &Run, components: &[Component]) -> Option<Finding> {
         ready,
         only_started: up.len() - ready,
         stuck: stuck.iter().map(|(pod, problem)| (log.names[pod.name].into(), problem.reason.clone())).collect(),
+        are_stuck_later: cluster.burst.is_some_and(|burst| stuck.iter().all(|(pod, _)| pod.start > burst.end)),
+        fatal_exits: run.boots.iter().filter(|boot| matches!(boot.ending, Ending::Fatal(..))).count(),
         last: last.zip(cluster.burst).map(|(pod, burst)| Last {
             label: pod.group.clone().unwrap_or_else(|| log.names[pod.name].into()),
             at: Moment::of(log, pod.end),

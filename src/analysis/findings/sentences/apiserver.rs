@@ -114,7 +114,7 @@ pub fn of(claim: &ApiserverClaim) -> Sentence {
                 if *requests == 1 { "was" } else { "were" },
                 outages(claim)
             ),
-            "Check that the client retried, and make it wait until the webhook's pod is ready.",
+            about_webhook(causes, "Check that the client retried, and make it wait until the webhook's pod is ready."),
         ),
         ApiserverClaim::WebhookBypassed(claim @ WebhookFailures { webhook, requests, causes, .. }) => say(
             format!(
@@ -122,8 +122,18 @@ pub fn of(claim: &ApiserverClaim) -> Sentence {
                 count(*requests, "request"),
                 outages(claim)
             ),
-            "Those objects were not checked or changed by it. Check that its pod was only starting.",
+            about_webhook(
+                causes,
+                "Those objects were not checked or changed by it. Check that its pod was only starting.",
+            ),
         ),
+    }
+}
+
+fn about_webhook(causes: &str, about_its_pod: &'static str) -> &'static str {
+    match causes {
+        crate::parse::apiserver::TUNNEL_DOWN => "See whether RKE2, k3s or Konnectivity was restarting then.",
+        _ => about_its_pod,
     }
 }
 

@@ -108,14 +108,20 @@ pub fn of(claim: &ClusterClaim) -> Sentence {
             say(format!("Images were being pulled for {total}, for {}{slowest}.", count(*pods, "pod")), next)
         }
         ClusterClaim::WaitTime { by, total, pods, longest: (pod, longest), detail } => {
-            let who = if *pods == 1 { pod.clone() } else { count(*pods, "pod") };
-            let worst = if *pods == 1 { String::new() } else { format!(" in all; {pod} for {longest}") };
+            let who = match pods {
+                1 => format!("{pod} spent {total} {}", waiting(*by)),
+                _ => format!(
+                    "For {total}, one or more of {} were {}; {pod} for {longest}",
+                    count(*pods, "pod"),
+                    waiting(*by)
+                ),
+            };
             let why = if detail.is_empty() {
                 String::new()
             } else {
                 format!(": “{}”", abridged(detail.trim_end_matches('.'), 160))
             };
-            say(format!("{who} spent {total} {}{worst}{why}.", waiting(*by)), "")
+            say(format!("{who}{why}."), "")
         }
         ClusterClaim::Idle { total, stretches, longest, at, after, before } => {
             let between = if after == before {
@@ -179,9 +185,14 @@ fn bring_up(claim: &BringUp) -> Sentence {
     let last = claim.last.as_ref().map(|last| last_pod(last, up)).unwrap_or_default();
     let not_ready = stuck.iter().map(|(pod, reason)| format!("{pod} ({reason})")).collect_vec();
     let longest = claim.longest.iter().map(|(label, took)| format!("{label} ({took})")).collect_vec();
+    let later = if claim.are_stuck_later { ", made later," } else { "" };
+    let crashes = match claim.fatal_exits {
+        0 => String::new(),
+        exits => format!(", but the apiserver died {}", words::times(exits)),
+    };
     let rest = match (not_ready.len(), longest.len()) {
-        (1, _) => format!("; {} is not ready", not_ready[0]),
-        (2.., _) => format!("; {} are not ready", words::list(&not_ready, 2)),
+        (1, _) => format!("; {}{later} is not ready", not_ready[0]),
+        (2.., _) => format!("; {}{later} are not ready", words::list(&not_ready, 2)),
         (0, 0) => String::new(),
         (0, 1) => format!("; the longest was {}", longest[0]),
         (0, _) => format!("; the longest were {}", words::list(&longest, 3)),
@@ -195,7 +206,7 @@ fn bring_up(claim: &BringUp) -> Sentence {
     };
     let others = (claim.uncounted > 0 && *pods > 0)
         .then(|| format!(" Not counted: {} deleted, replaced or only mentioned.", count(claim.uncounted, "pod")));
-    say(format!("{outcome}{last}{rest}."), (next + &others.unwrap_or_default()).trim_start())
+    say(format!("{outcome}{last}{crashes}{rest}."), (next + &others.unwrap_or_default()).trim_start())
 }
 
 fn last_pod(last: &Last, pods: usize) -> String {
