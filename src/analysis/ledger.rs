@@ -2,7 +2,7 @@
 
 use super::cluster::StageKind;
 use super::components::Tail;
-use super::{Analysis, Figure, Target};
+use super::{Analysis, Figure, Run, Target, steps};
 use crate::time::Span;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ pub const AFTER_THE_LAST: &str = "after the last component";
 pub enum EntryKind {
     Phase,
     Component,
+    /// Of the installer, in a run that has neither of the above.
+    Step,
     /// Time that belongs to no bar.
     Rest,
 }
@@ -74,6 +76,27 @@ pub(super) fn plain(kind: EntryKind, label: &str, start: Span, cost: Span) -> En
 }
 
 pub fn of(analysis: &Analysis) -> Vec<Entry> {
+    let run = &analysis.run;
+    let has_only_steps = analysis.components.is_empty() && run.boots.is_empty() && !run.steps.is_empty();
+    let mut entries = if has_only_steps { of_steps(run) } else { of_bars(analysis) };
+    for (position, entry) in entries.iter_mut().enumerate() {
+        entry.position = position;
+    }
+    entries
+}
+
+fn of_steps(run: &Run) -> Vec<Entry> {
+    let entry = |step: &steps::Step| {
+        let entry = plain(EntryKind::Step, &step.name, step.timing?.start - run.log.start, step.length());
+        Some(Entry { figure: step.figure()?, target: Some(step.target(&run.log)), ..entry })
+    };
+    let mut entries: Vec<Entry> = steps::working(&run.steps).into_iter().filter_map(entry).collect();
+    let rest = run.log.span() - entries.iter().map(|entry| entry.cost).sum::<Span>();
+    entries.push(plain(EntryKind::Rest, "outside the steps", Span::ZERO, rest));
+    entries
+}
+
+fn of_bars(analysis: &Analysis) -> Vec<Entry> {
     let log = analysis.log();
     let first_sign = analysis.components.first().map_or(log.end, |component| component.start());
     let last_sign = analysis.components.iter().map(|component| component.last_sign()).max().unwrap_or(log.end);
@@ -113,8 +136,5 @@ pub fn of(analysis: &Analysis) -> Vec<Entry> {
         ));
     }
     entries.push(plain(EntryKind::Rest, AFTER_THE_LAST, last_sign - log.start, log.end - last_sign));
-    for (position, entry) in entries.iter_mut().enumerate() {
-        entry.position = position;
-    }
     entries
 }

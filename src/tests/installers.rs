@@ -175,3 +175,13 @@ proptest! {
         prop_assert!(export(Export::Svg, &[analysis]).starts_with("<svg"));
     }
 }
+
+#[test]
+fn two_consoles_are_compared_by_their_steps() {
+    let console = |minute: u8| {
+        let at = |minute: u8| format!("2025-03-14T09:{minute:02}:00Z");
+        analysis(format!("name,start,end\nnetwork,{},{}\nstorage,{1},{}\n", at(0), at(2), at(minute)))
+    };
+    let findings = aligned(&[console(3), console(7)]).findings();
+    assert!(findings[0].text.contains("storage (+4m 00s)"), "{}", findings[0].text);
+}

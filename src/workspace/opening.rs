@@ -35,7 +35,7 @@ pub enum Task<B> {
     Merge {
         target: Arc<Run>,
         files: Batch<B>,
-        added: Undecided<B>,
+        added: Box<Undecided<B>>,
         is_certain: bool,
     },
     Restore(Entry),
@@ -115,7 +115,7 @@ impl<B: Clone> Workspace<B> {
             }
             (Task::Merge { target, files, added, is_certain }, Ok(mut opened)) => {
                 let merged = OpenRun { files, ..opened.runs.remove(0) };
-                self.finish_merge(&target, merged, added, is_certain, view);
+                self.finish_merge(&target, merged, *added, is_certain, view);
             }
             (Task::Restore(entry), Ok(opened)) => self.restore(entry, opened, view),
             (Task::Fetch(_), Ok(_)) => {}
@@ -229,7 +229,7 @@ impl<B: Clone> Workspace<B> {
             ..Batch::new([files.inputs, added.batch.inputs.clone()].concat())
         };
         let request = Request::Read { title: target.log.title.clone(), batch: files.clone() };
-        self.start(Task::Merge { target, files, added, is_certain }, request);
+        self.start(Task::Merge { target, files, added: Box::new(added), is_certain }, request);
     }
 
     fn finish_merge(

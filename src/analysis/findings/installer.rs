@@ -62,11 +62,8 @@ fn timed(steps: &[Step]) -> Span {
 }
 
 fn longest(steps: &[Step]) -> Vec<&Step> {
-    fn working(steps: &[Step]) -> Vec<&Step> {
-        steps.iter().flat_map(|step| if step.tier.is_group() { working(&step.children) } else { vec![step] }).collect()
-    }
     // An untimed phase is told by the checks whose durations it prints.
-    let told = working(steps).into_iter().flat_map(|step| match step.figure() {
+    let told = steps::working(steps).into_iter().flat_map(|step| match step.figure() {
         Some(_) => std::slice::from_ref(step),
         None => &step.children,
     });

@@ -74,6 +74,11 @@ pub fn extent(steps: &[Step]) -> Option<(Time, Time)> {
     timings.map(|timing| (timing.start, timing.end)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
+/// The outermost steps that do more than group others.
+pub fn working(steps: &[Step]) -> Vec<&Step> {
+    steps.iter().flat_map(|step| if step.tier.is_group() { working(&step.children) } else { vec![step] }).collect()
+}
+
 /// Each step, followed by those within it, with its parent.
 pub fn all(steps: &[Step]) -> Vec<(&Step, Option<&Step>)> {
     fn visit<'a>(steps: &'a [Step], parent: Option<&'a Step>, found: &mut Vec<(&'a Step, Option<&'a Step>)>) {

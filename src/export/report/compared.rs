@@ -43,6 +43,7 @@ pub fn compared<'a>(aligned: &'a AlignedRuns, comparison: &'a Comparison) -> Com
             kind: match difference.line.kind {
                 EntryKind::Phase => "control-plane",
                 EntryKind::Component => "component",
+                EntryKind::Step => "step",
                 EntryKind::Rest => "unattributed",
             },
             change: difference.change.label(),
