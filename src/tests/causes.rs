@@ -247,6 +247,8 @@ fn the_runtimes_socket_does_not_lend_its_words_to_etcds() {
         + &at_level('W', 5.0, &dial("/run/containerd.sock"))
         + &repeated('W', 20, 40, &dial("/run/kine.sock"));
     assert_tells(log, 2, &["etcd could not be reached (/run/kine.sock)"]);
+    let only_runtime = analysis(boot(0.0) + &repeated('W', 20, 60, &dial("/run/containerd.sock")));
+    assert!(only_runtime.findings.iter().all(|finding| !finding.text.contains("etcd")));
 }
 
 #[test]

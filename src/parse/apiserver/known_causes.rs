@@ -41,7 +41,11 @@ pub enum Role {
 impl KnownCause {
     pub fn of(message: &str) -> Option<&'static KnownCause> {
         let has = |phrase: &String| scan::has(message, phrase);
-        TABLE.iter().find(|row| row.signs.iter().any(|sign| sign.iter().all(has)) && !row.except.iter().any(has))
+        let is_possible = |row: &&KnownCause| !(row.kind.starts_with("etcd-") && super::warning::dials_other(message));
+        TABLE
+            .iter()
+            .filter(is_possible)
+            .find(|row| row.signs.iter().any(|sign| sign.iter().all(has)) && !row.except.iter().any(has))
     }
 
     /// Its place in the table, where the specific come first.

@@ -93,6 +93,11 @@ pub fn trouble(message: &str) -> Option<Trouble> {
     TROUBLES.iter().find(|(phrases, _)| phrases.iter().all(|phrase| scan::has(message, phrase))).map(|row| row.1)
 }
 
+/// Whether it is gRPC's report of a connection to something that is not etcd.
+pub fn dials_other(message: &str) -> bool {
+    scan::has(message, "addrConn.") && !dials_etcd(message)
+}
+
 fn dials_etcd(message: &str) -> bool {
     let has = |phrase: &&str| scan::has(message, phrase);
     let is_socket = ["dial unix", ".sock"].iter().any(has);
@@ -169,7 +174,7 @@ pub fn shape(wording: &str, shape: &mut String) {
         return shape.push_str("built-in watchers");
     }
     // The address is blanked below, and only it tells etcd from whatever else gRPC dials.
-    if scan::has(wording, "addrConn.") && !dials_etcd(wording) {
+    if dials_other(wording) {
         shape.push_str("not etcd ");
     }
     let has_stack = scan::find(wording, "\ngoroutine ");
